@@ -88,9 +88,10 @@ def test_before_and_after_are_of_the_same_filtered_cases(run):
 
 
 def test_a_changed_rule_is_compared_even_under_another_id(run):
-    run.edit('id="reply"', 'id="answer"')
     run.edit('ref="step"', 'ref="step" if="team = \'y\'"')
-    compared = run.edit('id="answer"', 'id="response"', gadgets=(tile := Gadget("tile", rule="response"),))
+    compared = run.edit(
+        'id="reply"', 'id="response" bs:formerIds="reply"', gadgets=(tile := Gadget("tile", rule="response"),)
+    )
     assert "team = 'y'" in compared.edits[0]
     assert (compared.tiles[tile].text, flips(compared)) == (
         "▼ 25 points\nbefore: 25% (1 of 4)",

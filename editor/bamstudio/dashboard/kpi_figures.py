@@ -17,7 +17,6 @@ from bamstudio.project.formats.gadget_kinds import Display
 from bamstudio.runtime.aggregation.aggregates import Aggregate
 
 _LOOKBACKS = (timedelta(days=30), timedelta(days=7), timedelta(days=1), timedelta(hours=1), timedelta(minutes=5))
-_UP, _DOWN = "\N{BLACK UP-POINTING TRIANGLE}", "\N{BLACK DOWN-POINTING TRIANGLE}"
 
 
 def kpi_figure(kpi: Element, display: Display, coverage: Coverage, history: KpiHistory | None) -> Figure:
@@ -75,5 +74,4 @@ def _change(points: list[tuple[datetime, Any]], scale: Scale, coverage: Coverage
     when = f"{time:%H:%M}" if back < timedelta(days=1) else f"{time.day} {time:%b}"
     if value == earlier:
         return f"no change since {when}"
-    amount = scale.text(abs(value - earlier)).replace("%", " points" if scale.is_percent else "%")
-    return f"{_UP if value > earlier else _DOWN} {amount} since {when}"
+    return f"{scale.change(earlier, value)} since {when}"

@@ -15,6 +15,7 @@ from bamstudio.model.elements import Element
 from bamstudio.model.written_values import FieldValueError
 
 _MAX_PLACES, _MAX_PERCENT_PLACES = 28, 6
+_UP, _DOWN = "\N{BLACK UP-POINTING TRIANGLE}", "\N{BLACK DOWN-POINTING TRIANGLE}"
 _GREEN, _AMBER, _RED = "#2A9657", "#E0A020", "#E0484E"
 _ABOVE_ALL = Decimal("1.000000001")
 """A range leaves out its end, so the one that holds a share of 100% must end above that."""
@@ -53,6 +54,12 @@ class Scale:
         rounded = number if places is None else round_decimal_half_even(number, places)
         digits = readable(rounded) if self.places is None and places in (None, 1) else f"{rounded:,.{places}f}"
         return f"{digits}{'%' if self.is_percent else ''} {self.currency}".strip()
+
+    def change(self, before: Any, after: Any) -> str:
+        """Describe the step between two different numbers or durations, as in "▲ 3 points"."""
+        with exact_arithmetic():
+            amount = self.text(abs(after - before)).replace("%", " points" if self.is_percent else "%")
+        return f"{_UP if after > before else _DOWN} {amount}"
 
     def _percent_places(self, percent: Decimal) -> int:
         """Return one place, or as many more as keep a share from looking like none, all or the target."""

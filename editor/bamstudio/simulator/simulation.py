@@ -3,7 +3,6 @@
 import time
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -23,7 +22,7 @@ from bamstudio.simulator.probes import probed
 from bamstudio.simulator.rule_examples import save_examples
 from bamstudio.simulator.run import Run
 from bamstudio.simulator.snapshot import RunSnapshot, SnapshotRequest
-from bamstudio.simulator.snapshot_builder import figures_of, selection_for, snapshot_of
+from bamstudio.simulator.snapshot_builder import figures_of, snapshot_of
 from bamstudio.simulator.what_if import WhatIf
 from bamstudio.validation.validator import require_valid
 
@@ -131,13 +130,8 @@ class Simulation:
             )
         if self._comparison:
             snapshot.differences, snapshot.changed_nodes = self._comparison
-        if self._what_if and self._run and snapshot.figures and not self._run.timeline.is_rewound:
-            with suppress(InputError):  # The figures say that the filter does not fit.
-                figures, selection = (
-                    dict(zip(request.gadgets, snapshot.figures, strict=True)),
-                    selection_for(self._run, request),
-                )
-                snapshot.before_and_after = self._what_if.view(self._run.engine, figures, selection, request.most_flips)
+        if self._what_if and self._run and snapshot.figures:
+            snapshot.before_and_after = self._what_if.view(self._run, request, snapshot.figures)
         if self._error:
             snapshot.error_message, snapshot.error_code = str(self._error), self._error.code
         snapshot.notice, snapshot.stopped_for = self._notice, self._stopped_for

@@ -11,9 +11,8 @@ from bamstudio.comparison import changes
 from bamstudio.dashboard.figure_builder import FigureBuilder
 from bamstudio.dashboard.figures import Figure, Tile
 from bamstudio.dashboard.selection import EVERYTHING, Selection
-from bamstudio.expressions.numeric import exact_arithmetic
+from bamstudio.errors import InputError
 from bamstudio.model import fields, kinds, rule_kinds
-from bamstudio.model.elements import Element
 from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.runtime.aggregation.contributions import Selected
 from bamstudio.runtime.engine import Engine
@@ -22,9 +21,10 @@ from bamstudio.sentences.parameters import parameter_name, parameter_text
 from bamstudio.simulator.differences import counterparts, flipped_verdicts, has_changed_results
 from bamstudio.simulator.followed import reference_to
 from bamstudio.simulator.run import Run
-from bamstudio.simulator.snapshot import BeforeAndAfter, Flip, TileBefore
+from bamstudio.simulator.snapshot import BeforeAndAfter, Flip, SnapshotRequest, TileBefore
+from bamstudio.simulator.snapshot_builder import selection_for
 
-_ARROW, _UP, _DOWN = "\N{RIGHTWARDS ARROW}", "\N{BLACK UP-POINTING TRIANGLE}", "\N{BLACK DOWN-POINTING TRIANGLE}"
+_ARROW = "\N{RIGHTWARDS ARROW}"
 _NO_VERDICT = "no verdict"
 
 
@@ -65,11 +65,16 @@ class WhatIf:
         self._selections.clear()
         return bool(self._edits or self._flips or has_changed_results(self._engine, engine))
 
-    def view(
-        self, engine: Engine, figures: Mapping[Gadget, Figure], selection: Selection, most_flips: int
-    ) -> BeforeAndAfter:
-        """Return what the edits have done to these figures of the later engine, and to the selected cases."""
-        tiles = {gadget: figure.content for gadget, figure in figures.items() if isinstance(figure.content, Tile)}
+    def view(self, run: Run, request: SnapshotRequest, figures: Sequence[Figure]) -> BeforeAndAfter | None:
+        """Return what the edits have done to the requested figures and cases, or None if the run is rewound."""
+        if run.timeline.is_rewound:
+            return None
+        try:
+            engine, selection = run.engine, selection_for(run, request)
+        except InputError:  # The figures say that the filter does not fit.
+            return None
+        contents = zip(request.gadgets, (figure.content for figure in figures), strict=True)
+        tiles = {gadget: content for gadget, content in contents if isinstance(content, Tile)}
         earlier = self._builder.figures(list(map(self._as_before, tiles)), [], 0, self._same_cases(engine, selection))
         flips = [
             (instance, *flip)
@@ -82,7 +87,7 @@ class WhatIf:
             {gadget: _before(old, new) for (gadget, new), old in zip(tiles.items(), earlier, strict=True)},
             len({instance for instance, *_ in flips}),
             Counter((before, after) for _, _, before, after in flips).most_common(),
-            [Flip(reference_to(instance), *flip) for instance, *flip in flips[:most_flips]],
+            [Flip(reference_to(instance), *flip) for instance, *flip in flips[: request.most_flips]],
         )
 
     def _as_before(self, gadget: Gadget) -> Gadget:
@@ -124,7 +129,7 @@ class _SameCases(Selection):
 def _changed_rules(comparison: changes.Comparison) -> Iterator[str]:
     """Describe the changes to what the rules that both models have demand."""
     for change in comparison.changes:
-        rule: Element = change.element.owner
+        rule = change.element.owner
         is_wording = change.how == changes.RENAMED or change.field in (fields.NAME, fields.DESCRIPTION)
         if rule.kind in rule_kinds.RULES and comparison.pairs.old(rule) and not is_wording:
             yield f"{change.what}: {change.old or 'none'} {_ARROW} {change.new or 'none'}"
@@ -136,11 +141,7 @@ def _before(figure: Figure, after: Tile) -> TileBefore:
     if (before.value, before.fraction) == (after.value, after.fraction):
         return TileBefore("as before", is_changed=False)
     text = f"before: {before.scale.text(before.value) or 'no value'}{f' ({before.fraction})' * bool(before.fraction)}"
-    values: Sequence[object] = before.value, after.value
-    if before.value == after.value or not any(
-        all(type(value) in types for value in values) for types in ((int, Decimal), (timedelta,))
-    ):
-        return TileBefore(text, is_changed=True)
-    with exact_arithmetic():
-        amount = after.scale.text(abs(after.value - before.value)).replace("%", " points")
-    return TileBefore(f"{_UP if after.value > before.value else _DOWN} {amount}\n{text}", is_changed=True)
+    types = {type(before.value), type(after.value)}
+    if before.value != after.value and (types <= {int, Decimal} or types == {timedelta}):
+        text = f"{after.scale.change(before.value, after.value)}\n{text}"
+    return TileBefore(text, is_changed=True)

@@ -5,7 +5,6 @@ import shutil
 import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton
 
 from tests.support.driver import LEFT
 from tests.support.folders import ROOT
@@ -89,5 +88,6 @@ def test_the_foot_words_a_limit_as_working_time(user, tmp_path):
     user.open(shutil.copytree(ROOT / "models/service-desk", tmp_path / "desk"))
     user.press("Ctrl+3")
     user.settle()
-    links = user.window.modes.dashboard.parameters.findChildren(QAbstractButton)
-    assert "urgent solution: 1 working day" in [link.text() for link in links]
+    parameters = user.window.modes.dashboard.parameters
+    user.pick(parameters.picker, "urgent solution")
+    assert parameters.field.text() == "1 working day"

@@ -243,7 +243,8 @@ def test_misses_are_shown_by_team_under_a_limit_that_can_change_and_for_the_next
     cases = cards["out: missed cases first"].figure.content
     assert [row[cases.header.index("elapsed")] for row in cases.rows] == [timedelta(hours=2), timedelta(hours=1)]
 
-    user.click_button("limit for out: 1 h 30 min")
+    assert (mode.parameters.picker.currentText(), mode.parameters.field.text()) == ("limit for out", "1 h 30 min")
+    user.click_button("Open its form")
     user.press("Ctrl+A")
     user.type("PT3H")
     user.press("Ctrl+S", "Ctrl+3")

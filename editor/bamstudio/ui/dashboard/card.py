@@ -53,6 +53,9 @@ class GadgetCard(QFrame):
         self.grain = Picker("Period", characters=7)
         self.grain.activated.connect(self._choose_grain)
         self.covers = widgets.label(role="help", wraps=gadget.is_small)
+        self.before = widgets.label(wraps=True)
+        """This says what a tile showed before the latest edits of the model."""
+        self.before.hide()
         self.cases = widgets.icon_button("format-list-bulleted", "Show its cases", self._show_cases)
         tools = self.staleness, self.instance, self.grain, self.cases, *([tool] if tool else [])
         head = widgets.row(self.back, self.title, *tools, spacing=4)
@@ -61,7 +64,7 @@ class GadgetCard(QFrame):
         if not gadget.is_small:
             self.covers.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             foot.setStretch(0, 1)
-        layout = widgets.column(head, self._body, foot, spacing=2, margins=(12, 6, 8, 8))
+        layout = widgets.column(head, self._body, foot, self.before, spacing=2, margins=(12, 6, 8, 8))
         layout.setStretch(1, 1)
         self.setLayout(layout)
         self.setProperty("role", "gadget")

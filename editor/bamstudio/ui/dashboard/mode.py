@@ -18,7 +18,8 @@ from bamstudio.ui.dashboard.arranging import Arranger
 from bamstudio.ui.dashboard.card_grid import CardGrid
 from bamstudio.ui.dashboard.hint import Hint
 from bamstudio.ui.dashboard.layout_file import choose_gadgets, chosen_gadgets
-from bamstudio.ui.dashboard.parameter_links import ParameterLinks
+from bamstudio.ui.dashboard.parameter_field import ParameterField
+from bamstudio.ui.dashboard.what_if import WhatIfPanel
 from bamstudio.ui.explore.explorer import Explorer
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.logs.actions import LogActions
@@ -67,13 +68,14 @@ class DashboardMode(QWidget):
         )
         self.load.setMenu(ways)
         self.hint = Hint(session, simulation, go_to, commands["Simulate"].trigger)
-        self.parameters = ParameterLinks(go_to)
+        self.parameters = ParameterField(session, go_to)
+        self.what_if = WhatIfPanel(explorer, self.board)
         self.clock_bar = ClockBar(simulation, commands, self.load)
         self.notice = RunNotice(session, simulation, logs, show_problems)
         middle = widgets.row(self.board, self.arranger.panel, spacing=1)
         foot = widgets.row(self.parameters, *self._tools, self._automatic, margins=(10, 3, 10, 3))
         foot.setStretch(0, 1)
-        layout = widgets.column(self.clock_bar, self.notice, self.hint, middle, foot, spacing=0)
+        layout = widgets.column(self.clock_bar, self.notice, self.hint, middle, self.what_if, foot, spacing=0)
         layout.setStretchFactor(middle, 1)
         self.setLayout(layout)
         session.analysed.connect(self._follow_model)
@@ -123,6 +125,7 @@ class DashboardMode(QWidget):
         self.board.show_figures(dict(zip(snapshot.view.gadgets, snapshot.figures, strict=False)), project)
         awaits_filter = snapshot.is_busy and not snapshot.figures
         self.board.mark_stale((self._simulation.is_out_of_date or awaits_filter) and snapshot.clock is not None)
+        self.what_if.follow()
         self.hint.follow(self._layout_error)
 
     def _pick(self, gadget: Gadget) -> None:

@@ -40,7 +40,7 @@ class WhatIfPanel(QFrame):
         self.hide()
 
     def follow(self) -> None:
-        """Show the latest snapshot's comparison. While the run is replayed, the panel holds still but has no figures."""
+        """Show the latest snapshot's comparison. While the run is replayed, the panel holds still and says so."""
         simulation = self._simulation
         is_current = not simulation.is_out_of_date and simulation.snapshot.view.filter == self._explorer.filter
         compared = simulation.snapshot.before_and_after
