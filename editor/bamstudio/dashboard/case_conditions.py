@@ -147,7 +147,7 @@ def _named(project: Project, id_: str, noun: str, *of_kinds: Kind) -> Element:
 
 
 def _contexts_behind(kpi: Element, project: Project) -> list[Element]:
-    analysis, behind, contexts = project.analysis, [kpi], []
+    analysis, behind, contexts = project.analysis, [kpi], list[Element]()
     for source in behind:
         contexts += (analysis.targets[part, fields.AGGREGATED_CONTEXT] for part in source.of_kind(kinds.AGGREGATION))
         for calculation in source.of_kind(kinds.CALCULATION):

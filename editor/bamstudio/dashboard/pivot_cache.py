@@ -71,4 +71,4 @@ def still_counting(grouping: Grouping, coverage: Coverage) -> str:
 
 
 def _evicted(grouping: Grouping, coverage: Coverage) -> EvictedPivot | None:
-    return coverage.evicted and coverage.evicted.pivot(grouping, coverage.engine.population)
+    return coverage.evicted.pivot(grouping, coverage.engine.population) if coverage.evicted else None

@@ -76,7 +76,8 @@ def gadget_of(entry: YamlNode) -> Gadget:
     entries = entry.mapping(_TEXTS, required=("show",))
     texts: dict[str, Any] = {name: node.text() for name, node in entries.items()}
     is_trend = texts["show"] == "trend"
-    for name, allowed in (("show", GADGET_KINDS), ("width", WIDTHS), *[("by", TREND_GRAINS)] * is_trend):
+    choices: dict[str, Iterable[str]] = {"show": GADGET_KINDS, "width": WIDTHS}
+    for name, allowed in (choices | {"by": TREND_GRAINS} if is_trend else choices).items():
         if name in texts and texts[name] not in allowed:
             advice = suggestion(texts[name], allowed) or f" Use {', '.join(allowed)}."
             raise entries[name].error(f"{quoted(texts[name])} is not known here.{advice}")

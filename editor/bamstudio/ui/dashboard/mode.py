@@ -21,6 +21,7 @@ from bamstudio.ui.dashboard.layout_file import choose_gadgets, chosen_gadgets
 from bamstudio.ui.dashboard.parameter_field import ParameterField
 from bamstudio.ui.dashboard.what_if import WhatIfPanel
 from bamstudio.ui.explore.explorer import Explorer
+from bamstudio.ui.explore.filter_bar import FilterBar
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.logs.actions import LogActions
 from bamstudio.ui.simulator.clock_bar import ClockBar
@@ -71,11 +72,12 @@ class DashboardMode(QWidget):
         self.parameters = ParameterField(session, go_to)
         self.what_if = WhatIfPanel(explorer, self.board)
         self.clock_bar = ClockBar(simulation, commands, self.load)
+        self.filter_bar = FilterBar(explorer)
         self.notice = RunNotice(session, simulation, logs, show_problems)
         middle = widgets.row(self.board, self.arranger.panel, spacing=1)
         foot = widgets.row(self.parameters, *self._tools, self._automatic, margins=(10, 3, 10, 3))
         foot.setStretch(0, 1)
-        layout = widgets.column(self.clock_bar, self.notice, self.hint, middle, self.what_if, foot, spacing=0)
+        layout = widgets.column(self.clock_bar, self.filter_bar, self.notice, self.hint, middle, self.what_if, foot, spacing=0)
         layout.setStretchFactor(middle, 1)
         self.setLayout(layout)
         session.analysed.connect(self._follow_model)

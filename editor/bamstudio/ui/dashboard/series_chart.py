@@ -41,6 +41,7 @@ class SeriesChart(Plot):
         self.figures: list[pyqtgraph.TextItem] = []
         self._line = self.plot(antialias=True, connect="finite")
         self.addItem(self.hollow)
+        self.cases.setOpacity(0.4)
         theme.changed.connect(self._draw)
 
     def show_series(self, series: Series) -> None:
@@ -107,7 +108,7 @@ class SeriesChart(Plot):
         if series.grain:
             counts, tint = [count for count, _ in series.counts], theme.colour("muted")
             heights = [height * count / max(counts) for count in counts]
-            self.cases.setOpts(x=series.positions, y0=floor, height=heights, brush=QColor(*tint.getRgb()[:3], 90))
+            self.cases.setOpts(x=series.positions, y0=floor, height=heights, brush=tint)
             self._most_cases.setText(f"cases started, up to {max(counts):,}", tint)
             self._most_cases.setPos(left, floor + height)
 
