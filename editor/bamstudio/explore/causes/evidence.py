@@ -1,5 +1,6 @@
 """This module gathers, once for a whole log and an outcome, what was known of each case before that was settled."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import polars as pl
@@ -13,6 +14,8 @@ from bamstudio.explore.causes.outcomes import outcomes_of_rule, outcomes_of_slow
 
 _CUTS = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 """A number is split at the values below which these shares of the cases lie."""
+_MOST_CODES = 100
+"""A number with no more distinct values than this may be a code, so each of them is also tried alone."""
 
 
 def evidence_of(log: CaseLog, rule_id: str) -> "Evidence":
@@ -46,10 +49,16 @@ class Evidence:
             "case", "factor", "is_violated", peers_from=pl.when(ages.is_null()).then(0).otherwise(settled_by_then)
         )
         self.factors = list(self._history.factors)
-        own_factors = [position for position, factor in enumerate(self.factors) if _is_part_of(factor, own)]
+        value_counts = Counter(factor.column for factor in self.factors)
+        amounts = {column for column in self._history.numbers if value_counts[column] > _MOST_CODES}
+        left_out = [
+            position
+            for position, factor in enumerate(self.factors)
+            if _is_part_of(factor, own) or factor.column in amounts
+        ]
         ranges = (self._ranges_of(column) for column in sorted(self._history.numbers - own.columns))
         self.table = pl.concat(
-            [self._known.filter(~pl.col("factor").is_in(own_factors)), *(rows for some in ranges for rows in some)]
+            [self._known.filter(~pl.col("factor").is_in(left_out)), *(rows for some in ranges for rows in some)]
         )
         """This has `case`, `factor`, `is_violated` and `peers_from`.
 

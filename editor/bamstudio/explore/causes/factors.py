@@ -52,6 +52,6 @@ class Factor(NamedTuple):
         """Return whether every case with the other factor has this one. A range includes the first values in it."""
         if self.kind not in RANGES:
             return self == other
-        if other.kind is not FactorKind.FIRST_VALUE or other.column != self.column or isinstance(other.value, str):
+        if other.column != self.column or isinstance(other.value, str):
             return False
         return bool(other.value >= self.value) == (self.kind is FactorKind.AT_LEAST)

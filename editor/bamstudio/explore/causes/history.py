@@ -73,8 +73,9 @@ class History:
         def factors(kind: FactorKind) -> list[Factor]:
             return [Factor(kind, value.field, cell, value.column) for cell in distinct]
 
-        yield self._listed(first, factors(FactorKind.FIRST_VALUE))
-        if not is_number and not _only_grows(rows, distinct):
+        changes = rows.height > first.height
+        yield self._listed(first, factors(FactorKind.FIRST_VALUE if changes else FactorKind.VALUE))
+        if changes and not is_number and not _only_grows(rows, distinct):
             yield self._listed(rows.unique(["case", "code"], keep="first"), factors(FactorKind.VALUE))
 
     def _not_before_its_step(self, value: UsableValue, rows: pl.DataFrame) -> pl.DataFrame:
@@ -149,4 +150,4 @@ def _only_grows(changes: pl.DataFrame, distinct: Sequence[Any]) -> bool:
         return False
     sizes = pl.Series([float(cell) for cell in distinct]).gather(changes["code"])
     rises = (sizes > sizes.shift()).filter(~changes["case"].is_first_distinct())
-    return len(rises) > 0 and rises.sum() >= _NEARLY_ALWAYS * len(rises)
+    return rises.sum() >= _NEARLY_ALWAYS * len(rises)

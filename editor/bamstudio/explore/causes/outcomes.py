@@ -39,17 +39,19 @@ def outcomes_of_slowness(log: CaseLog) -> pl.DataFrame:
 
 
 def outcomes_of_rule(log: CaseLog, element: Element) -> pl.DataFrame:
-    """Return the outcomes of a rule. What is met stays undecided until the case closes, unless it is met for good."""
+    """Return the outcomes of a rule. Closing a case settles it too, since how a case ends is a part of its outcome."""
     rule = log.context.rules[element]
     verdicts = [{MET: False, VIOLATED: True}.get(instance.values[rule.verdict]) for instance in log.instances]
     periods = [
         (None, None) if verdict is None else _undecided_period(instance, rule)
         for instance, verdict in zip(log.instances, verdicts, strict=True)
     ]
+    origin, end = pl.coalesce(times_of(origin for origin, _ in periods), "start"), pl.col("end")
+    settled = pl.min_horizontal(times_of(settled for _, settled in periods), pl.when(end > origin).then(end))
     return log.cases.select(
         is_violated=pl.Series(verdicts, dtype=pl.Boolean),
-        origin=pl.coalesce(times_of(origin for origin, _ in periods), "start"),
-        settled=pl.coalesce(times_of(settled for _, settled in periods), "end", times_of([log.now]).first()),
+        origin=origin,
+        settled=pl.coalesce(settled, end, times_of([log.now]).first()),
     )
 
 
