@@ -1,6 +1,7 @@
 """This module presents the process behind a log of cases, as a JSON document or as tables for a terminal."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 from bamstudio.cli.report import listing
@@ -79,7 +80,7 @@ def process_lines(log: "CaseLog") -> Iterator[str]:
     yield from _table(
         "Variants",
         ["cases", "share", "median duration", "activities"],
-        [(row.cases, PERCENT.text(row.share), row.median, _sequence(row)) for row in variants],
+        [(row.cases, PERCENT.text(Decimal(row.cases) / totals.cases), row.median, _sequence(row)) for row in variants],
     )
 
 
