@@ -6,6 +6,7 @@ from datetime import timedelta
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
+from bamstudio.explore.filters import ARROW
 from bamstudio.explore.queries import Query
 
 if TYPE_CHECKING:
@@ -23,8 +24,13 @@ class Variant(NamedTuple):
     open_cases: int
     median: timedelta | None
     """This is the median duration of the closed cases. It is None if all are open."""
-    rank: int
-    """This is 1 for the most frequent variant. Of two with as many cases, the one that occurred first leads."""
+
+    def in_words(self) -> str:
+        """Return the sequence on one line, with its repeats folded."""
+        parts = (
+            f"{times:,} times ({ARROW.join(loop)})" if times > 1 else loop[0] for loop, times in folded(self.activities)
+        )
+        return ARROW.join(parts)
 
 
 class Variants(NamedTuple):
@@ -65,14 +71,13 @@ class VariantsQuery(Query[Variants]):
             log.cases.group_by(variant)
             .agg(cases=pl.len(), open_cases=is_open.sum(), median=pl.col("duration").filter(~is_open).median())
             .sort("cases", variant, descending=[True, False])
-            .with_row_index("rank", 1)
         )
         ordered = groups.with_columns(length=lengths.gather(groups["variant"])).sort(
             self.order.value, descending=self.is_descending, nulls_last=True, maintain_order=True
         )
         rows = [
-            Variant(log.variants[number], cases, cases / log.cases.height, open_cases, median, rank)
-            for rank, number, cases, open_cases, median, _ in ordered.slice(0, self.limit).iter_rows()
+            Variant(log.variants[number], cases, cases / log.cases.height, open_cases, median)
+            for number, cases, open_cases, median, _ in ordered.slice(0, self.limit).iter_rows()
         ]
         activities = log.whole.remembered(_activities, lambda: _activities(log.whole))
         return Variants(rows, groups.height, log.cases.height, max(groups["cases"][:1], default=0), activities)

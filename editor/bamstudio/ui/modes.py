@@ -70,6 +70,7 @@ class Modes(QStackedWidget):
         session.case_wanted.connect(self._open_case)
         self.explorer.case_opened.connect(lambda case: self.show_explore().open_case(case))
         self.explorer.cases_wanted.connect(lambda: self.show_explore().show_cases())
+        self.explorer.causes_wanted.connect(lambda rule: self.show_explore().show_causes(rule))
 
     @property
     def current(self) -> QWidget | None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import TYPE_CHECKING, NamedTuple
 
+from bamstudio.errors import counted
 from bamstudio.explore.causes.factors import Factor
 from bamstudio.explore.filters import Condition
 from bamstudio.explore.queries import Query
@@ -32,9 +33,20 @@ class Cause(NamedTuple):
     alike: tuple[Factor, ...] = ()
     """These factors have much the same cases, and are not listed themselves."""
 
+    @property
+    def share(self) -> float:
+        return self.violated / self.cases
+
+    @property
+    def other_share(self) -> float:
+        return self.other_violated / self.other_cases
+
     def counts_in_words(self) -> str:
-        share = self.other_violated / self.other_cases
-        return f"{self.violated:,} of {self.cases:,}, against {share:.0%} of the others"
+        others = f"{self.other_share:.0%} of the others ({self.other_violated:,} of {self.other_cases:,})"
+        return f"{self.violated:,} of {self.cases:,}, against {others}"
+
+    def alike_in_words(self) -> str:
+        return "; ".join(factor.in_words() for factor in self.alike)
 
 
 class Causes(NamedTuple):
@@ -49,21 +61,23 @@ class Causes(NamedTuple):
     slow_limit: timedelta | None
     """A case is slow if it takes longer than this. It is None for a rule, and if there are no cases."""
 
-    def summary(self, is_about_rule: bool) -> str:
+    def summary(self) -> str:
         """Say how many cases have the bad outcome."""
         if not self.cases:
-            return "No case has met or violated this rule." if is_about_rule else "No case is slow or closed."
-        counts = f"{self.violated:,} of {self.cases:,} ({self.violated / self.cases:.0%})"
-        if is_about_rule:
-            return f"Of the cases that met or violated it, {counts} violated it."
-        return f"A case is slow if it takes longer than {readable(self.slow_limit)}. That holds for {counts}."
+            return ""
+        counts = f"{self.violated:,} of {counted(self.cases, 'case')} ({self.violated / self.cases:.0%})"
+        if self.slow_limit is None:
+            return f"{counts} violated it, and the others met it."
+        return f"{counts} are slow: they took longer than {readable(self.slow_limit)}."
 
     def reason_for_no_rows(self) -> str:
-        if self.cases and self.violated in (0, self.cases):
+        if not self.cases:
+            return "No case has met or violated this rule." if self.slow_limit is None else "No case is slow or closed."
+        if self.violated in (0, self.cases):
             return "All of these cases have the same outcome, so there is nothing to compare."
         if not self.tried:
             return f"There is nothing to compare. That needs {FEWEST_CASES} cases with a value or step, and as many without."
-        return f"Nothing goes with it. None of the {self.tried:,} values and steps that were tried differs by more than chance."
+        return f"Nothing goes with it. No value or step stands out by more than chance ({self.tried:,} tried)."
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,8 @@ from bamstudio.simulator.instance_ref import InstanceRef
 from bamstudio.ui.explore.cases_view import CasesView
 from bamstudio.ui.explore.explorer import Explorer
 from bamstudio.ui.explore.filter_bar import FilterBar
+from bamstudio.ui.explore.causes_view import CausesView
+from bamstudio.ui.explore.variants_view import VariantsView
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.logs.actions import LogActions
 from bamstudio.ui.simulator.notice import RunNotice
@@ -24,12 +26,14 @@ class ExploreMode(QWidget):
         self.tabs = QTabWidget(documentMode=True)
         # Map
 
-        # Variants
+        self.variants = VariantsView(explorer)
+        self.tabs.addTab(self.variants, "Variants")
 
         self.cases = CasesView(explorer)
         self.tabs.addTab(self.cases, "Cases")
 
-        # Causes
+        self.causes = CausesView(explorer)
+        self.tabs.addTab(self.causes, "Causes")
 
         layout = widgets.column(self.notice, self.filter_bar, self.tabs, spacing=0)
         layout.setStretchFactor(self.tabs, 1)
@@ -39,6 +43,10 @@ class ExploreMode(QWidget):
     def show_cases(self) -> None:
         self.tabs.setCurrentWidget(self.cases)
         self.cases.show_all()
+
+    def show_causes(self, rule: str) -> None:
+        self.causes.choose(rule)
+        self.tabs.setCurrentWidget(self.causes)
 
     def open_case(self, case: InstanceRef) -> None:
         self.tabs.setCurrentWidget(self.cases)
