@@ -146,7 +146,7 @@ def test_a_rule_alone_gets_a_useful_dashboard_and_report(tmp_path):
     team = m.metric("team", "string", "open/extendedData/text")
     model = s.write_summarised(tmp_path, members=[REPLY, team])
     layout = automatic_layout(load_project(model))
-    assert Gadget("bar", cube="Thing", measure="reply/share_kept", by="team") in layout
+    assert ("reply/share_kept", "team") in [(gadget.measure, gadget.by) for gadget in layout]
     report = tmp_path / "report.html"
     assert (
         bamstudio("run", model, as_log(tmp_path, TICKETS), "--until", NOW.isoformat(), "--report", report).exit_code
@@ -162,7 +162,8 @@ def test_a_rule_alone_gets_a_useful_dashboard_and_report(tmp_path):
 def test_a_rule_is_split_by_time_rather_than_by_a_status_that_the_model_sets(tmp_path):
     status = m.metric("status", "string", m.mapping("'done'", on="step"))
     layout = automatic_layout(load_project(m.write_model(tmp_path, m.thing(m.inbound("step"), status, NEVER))))
-    assert Gadget("bar", cube="Thing", measure="never/share_kept", by="CreationTime") in layout
+    assert Gadget("trend", rule="never") in layout
+    assert "status" not in [gadget.by for gadget in layout]
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from bamstudio.explore.filters import CaseFilter, Condition, HasValue, InRange, 
 from bamstudio.expressions.types import Type
 from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
+from bamstudio.model.kpi_scales import shown_kpis
 from bamstudio.model.metamodel import Kind
 from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.project.loading import Project
@@ -96,6 +97,8 @@ def contexts_of(gadget: Gadget, project: Project) -> list[Element]:
     model = project.model
     if gadget.kpi:
         return _contexts_behind(_named(project, gadget.kpi, "KPI", kinds.KPI), project)
+    if gadget.show == "kpis":
+        return list(dict.fromkeys(context for kpi in shown_kpis(model) for context in _contexts_behind(kpi, project)))
     if gadget.cube:
         return [named(project.cubes, gadget.cube, "The model has no cube").context]
     if gadget.context:

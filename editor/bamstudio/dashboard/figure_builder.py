@@ -11,7 +11,7 @@ from bamstudio.dashboard.diagrams import Diagram
 from bamstudio.dashboard.evicted import Evicted
 from bamstudio.dashboard.figures import Figure
 from bamstudio.dashboard.instance_tables import Coverage
-from bamstudio.dashboard.kpi_figures import kpi_figure
+from bamstudio.dashboard.kpi_figures import kpi_figure, table_of_kpis
 from bamstudio.dashboard.kpi_history import KpiHistory
 from bamstudio.dashboard.pivot_cache import EVICTIONS_UNTIL_STALE, PivotCache, still_counting
 from bamstudio.dashboard.rule_figures import RuleFigures
@@ -129,6 +129,8 @@ class FigureBuilder:
             return Trend(gadget, self._engine).figure(self._coverage, self._pivots)
         if gadget.kpi:
             return self._of_kpi(gadget)
+        if gadget.kind.display is Display.KPIS:
+            return table_of_kpis(self._coverage)
         if gadget.rule or gadget.kind.display in (Display.RULES, Display.AT_RISK):
             self._rules_unused_for = 0
             return self._rules.figure(gadget, self._coverage)

@@ -12,7 +12,7 @@ from lxml import etree
 from bamstudio.dashboard import svg, tile_pictures
 from bamstudio.dashboard.account import Account
 from bamstudio.dashboard.figures import DiagramContent, Figure, Grid, Series, Tile
-from bamstudio.dashboard.layouts import rows_of, share_of_row
+from bamstudio.dashboard.rows import rows_of, share_of_row
 from bamstudio.dashboard.svg_chart import SvgChart
 from bamstudio.document.files import replacing
 from bamstudio.document.value import xml_safe
@@ -124,8 +124,7 @@ def _tile(tile: Tile, as_gauge: bool) -> Iterator[_Node]:
         dot = _tag("span", "\N{BLACK CIRCLE} ", style=f"color: {within.colour or svg.NEUTRAL}")
         caption = [dot, _tag("b", f"{within.name} "), *caption]
     yield _tag("p", *caption)
-    if as_gauge or len(tile.trend) > 1:
-        picture = tile_pictures.gauge(tile) if as_gauge else tile_pictures.sparkline(tile.trend)
+    if (picture := tile_pictures.picture_of(tile, as_gauge)) is not None:
         picture.set("preserveAspectRatio", "xMidYMid" if as_gauge else "none")
         yield picture
     yield _tag("p", tile.change, css_class="muted")

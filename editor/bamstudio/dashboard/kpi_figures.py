@@ -5,14 +5,15 @@ from typing import Any
 
 from bamstudio.analysis.aggregates import SHARE
 from bamstudio.dashboard import shares
-from bamstudio.dashboard.figures import Figure, Series, Tile
+from bamstudio.dashboard.figures import DrillDown, Figure, Grid, Series, Tile
 from bamstudio.dashboard.instance_tables import Coverage
 from bamstudio.dashboard.kpi_history import KpiHistory
 from bamstudio.errors import counted
 from bamstudio.expressions.display import as_float
 from bamstudio.expressions.local_times import localized
 from bamstudio.model.elements import Element
-from bamstudio.model.kpi_scales import Scale, scale_of
+from bamstudio.model.kpi_scales import Scale, scale_of, shown_kpis
+from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.project.formats.gadget_kinds import Display
 from bamstudio.runtime.aggregation.aggregates import Aggregate
 
@@ -34,6 +35,21 @@ def kpi_figure(kpi: Element, display: Display, coverage: Coverage, history: KpiH
     trend = [as_float(point_value) for _, point_value in points]
     tile = Tile(value, scale, fraction, trend, _change(points, scale, coverage))
     return Figure(kpi.name, tile, _left_out(own, coverage))
+
+
+def table_of_kpis(coverage: Coverage) -> Figure:
+    """Return a table with a row for each KPI that is not hidden, which says what its tile would."""
+    rows, steps = [], []
+    for kpi in shown_kpis(coverage.engine.project.model):
+        tile = kpi_figure(kpi, Display.VALUE, coverage, None).content
+        assert isinstance(tile, Tile)
+        value = tile.scale.text(localized(tile.value, kpi.model_zone)) or "no value"
+        rows.append([kpi.name, f"{value} ({tile.fraction})" if tile.fraction else value, tile.standing])
+        steps.append(DrillDown(kpi.name, Gadget("instances", kpi=kpi.id)))
+    if not rows:
+        return Figure("KPIs", None, "The model has no KPIs.")
+    width = 3 if any(standing for *_, standing in rows) else 2
+    return Figure("KPIs", Grid(["KPI", "value", "standing"][:width], [row[:width] for row in rows], steps=steps))
 
 
 def _instances(kpi: Element, aggregates: dict[Element, Aggregate], coverage: Coverage) -> Figure:

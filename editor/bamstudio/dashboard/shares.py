@@ -7,7 +7,8 @@ from bamstudio.analysis.aggregates import SHARE_KEPT, SHARES, Measure
 from bamstudio.expressions.display import in_hours
 from bamstudio.expressions.types import Type
 from bamstudio.model import rule_kinds
-from bamstudio.model.kpi_scales import Scale
+from bamstudio.model.elements import RuleValue
+from bamstudio.model.kpi_scales import Scale, scale_of_rule
 from bamstudio.runtime.aggregation.accumulators import Accumulator, Outcomes, Totals, accumulator
 
 PERCENT = Scale(is_percent=True)
@@ -15,6 +16,8 @@ SEPARATOR = " \N{MIDDLE DOT} "
 
 
 def scale_of_measure(measure: Measure) -> Scale:
+    if measure.function == SHARE_KEPT and isinstance(measure.source, RuleValue):
+        return scale_of_rule(measure.source.rule)
     return PERCENT if measure.function in SHARES else Scale(is_working_time=measure.is_working_time)
 
 

@@ -1,12 +1,12 @@
 """This module guesses by which dimension it is most useful to split a figure, from the model alone."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Collection
 
 from bamstudio.analysis.aggregates import SHARE_KEPT
 from bamstudio.analysis.cubes import CREATION, Axis, Cube, Dimension
 from bamstudio.analysis.reads import inbound_events_read, values_read
 from bamstudio.analysis.rules import limit_of
+from bamstudio.dashboard.value_names import grouping_score
 from bamstudio.expressions.types import Type
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
@@ -14,35 +14,57 @@ from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.project.loading import Project
 
 _LABELS = (Type.STRING, Type.BOOLEAN)
-_USUAL_GROUPS = re.compile("team|group|department|priority|category|carrier|region|channel|type", re.IGNORECASE)
 
 
 def split_of(rule: Element, project: Project) -> Gadget:
+    """Return a chart of the share in which a rule is kept: by a telling dimension, or else by the time of creation."""
+    if chart := telling_split(rule, project):
+        return chart
+    if cube := next(iter(cubes_over(rule.context, project)), None):
+        return Gadget("bar", cube=cube.id, measure=f"{rule.id}/{SHARE_KEPT}", by=CREATION)
+    return Gadget("instances", rule=rule.id)  # A cube of another context has taken the id of the rule's.
+
+
+def telling_split(rule: Element, project: Project) -> Gadget | None:
     """Return a chart of the share in which a rule is kept, by the dimension that is likeliest to tell cases apart."""
-    cubes = [cube for cube in project.cubes.values() if cube.context is rule.context]
-    if not cubes:  # A cube of another context has taken the id of the rule's.
-        return Gadget("instances", rule=rule.id)
     sets_limit = values_read(limit_of(rule, project.analysis))
-
-    def signs_of_use(value: Element) -> tuple[bool, ...]:
-        return value in sets_limit, bool(_USUAL_GROUPS.search(value.id)), _comes_from_events(value, project)
-
-    def merits(choice: tuple[Cube, Dimension]) -> tuple[bool, ...]:
-        cube, value = choice[0], choice[1].levels[0]
-        return cube is cubes[0], *signs_of_use(value), len(value.of_kind(kinds.MAP)) == 1
-
-    choices = [(cube, by) for cube in cubes for by in groupings(cube) if any(signs_of_use(by.levels[0]))]
-    cube, dimension = max(choices, key=merits) if choices else (cubes[0], cubes[0].dimensions[CREATION])
-    by = dimension.id if dimension.is_time else str(Axis(dimension, dimension.steps[0]))
-    return Gadget("bar", cube=cube.id, measure=f"{rule.id}/{SHARE_KEPT}", by=by)
+    for cube in cubes_over(rule.context, project):
+        if by := telling_axis(cube, project, sets_limit):
+            return Gadget("bar", cube=cube.id, measure=f"{rule.id}/{SHARE_KEPT}", by=by)
+    return None
 
 
-def groupings(cube: Cube) -> Iterator[Dimension]:
-    """Yield the dimensions whose values are labels, which rules out keys, numbers, times and verdicts."""
-    for dimension in cube.dimensions.values():
-        for level in dimension.levels[:1]:
-            if level.kind is kinds.METRIC and level.value_type in _LABELS and not level.flag(fields.IS_KEY):
-                yield dimension
+def cubes_over(context: Element | None, project: Project) -> list[Cube]:
+    """Return the cubes of a context, with the declared ones first."""
+    return [cube for cube in project.cubes.values() if cube.context is context]
+
+
+def telling_axis(cube: Cube, project: Project, preferred: Collection[Element] = ()) -> str:
+    """Return the axis of labels that is likeliest to tell a cube's instances apart, or "" if none is likely to.
+
+    That rules out keys, numbers, times, verdicts, and values that seem to follow from how a case turned out.
+    """
+    unwanted = {
+        project.analysis.targets[level, fields.LEVEL_VALUE]
+        for dimension in project.model.of_kind(kinds.DIMENSION)
+        if dimension.flag(fields.IS_NOT_CHARTED)
+        for level in dimension.children
+    }
+
+    def is_telling(value: Element) -> bool:
+        if value.kind is not kinds.METRIC or value.value_type not in _LABELS or value in unwanted:
+            return False
+        if value.flag(fields.IS_KEY) or (score := grouping_score(value.id)) < 0:
+            return value in preferred
+        return value in preferred or score > 0 or _comes_from_events(value, project)
+
+    def merits(dimension: Dimension) -> tuple[int, ...]:
+        value = dimension.levels[0]
+        return value in preferred, grouping_score(value.id), len(value.of_kind(kinds.MAP)) == 1
+
+    choices = (dimension for dimension in cube.dimensions.values() if any(map(is_telling, dimension.levels[:1])))
+    best = max(choices, key=merits, default=None)
+    return str(Axis(best, best.steps[0])) if best else ""
 
 
 def _comes_from_events(metric: Element, project: Project) -> bool:

@@ -1,4 +1,4 @@
-"""This module draws the sparklines and gauges of tiles, as SVG."""
+"""This module draws the sparklines, gauges and bars of tiles, as SVG."""
 
 import math
 from collections.abc import Sequence
@@ -9,7 +9,29 @@ from bamstudio.dashboard.figures import Tile
 from bamstudio.expressions.display import as_float
 
 
-def sparkline(values: Sequence[float]) -> svg.Node:
+def picture_of(tile: Tile, as_gauge: bool) -> svg.Node | None:
+    """Draw what suits a tile, if anything does. Only a gauge has to keep its proportions."""
+    if as_gauge:
+        return _gauge(tile)
+    if len(tile.trend) > 1:
+        return _sparkline(tile.trend)
+    return _share_bar(tile) if tile.fraction and tile.value is not None else None
+
+
+def _share_bar(tile: Tile) -> svg.Node:
+    """Draw a bar that a share fills in the colour of its range, with a mark at the target."""
+    width, within = 200, tile.scale.range_of(tile.value)
+    colour = (within.colour or svg.NEUTRAL) if within else svg.ACCENT
+    parts = [
+        svg.node("rect", y=15, width=width, height=14, fill=svg.NEUTRAL, opacity=0.2),
+        svg.node("rect", y=15, width=width * as_float(tile.value), height=14, fill=colour),
+    ]
+    if 0 <= (target := as_float(tile.scale.target)) <= 1:
+        parts.append(svg.node("rect", x=(width - 1.5) * target, y=9, width=1.5, height=26, fill="currentColor"))
+    return svg.picture(width, 44, *parts)
+
+
+def _sparkline(values: Sequence[float]) -> svg.Node:
     width, height = 200, 44
     finite = list(filter(math.isfinite, values))
     low, high = min(finite, default=0), max(finite, default=0)
@@ -20,7 +42,7 @@ def sparkline(values: Sequence[float]) -> svg.Node:
     return svg.picture(width, height, *svg.lines(points, svg.ACCENT, floor=height))
 
 
-def gauge(tile: Tile) -> svg.Node:
+def _gauge(tile: Tile) -> svg.Node:
     """Draw an arc of the tile's ranges, with a needle at the value and a mark at the target."""
     ranges, value, target = tile.scale.ranges, as_float(tile.value), as_float(tile.scale.target)
     ends = [as_float(end) for scale_range in ranges for end in (scale_range.start, scale_range.end)]

@@ -12,6 +12,7 @@ from bamstudio.expressions.numeric import exact_arithmetic, round_decimal_half_e
 from bamstudio.expressions.types import NUMBERS, Type
 from bamstudio.model import fields, kinds, rule_kinds, written_values
 from bamstudio.model.elements import Element
+from bamstudio.model.monitor import Model
 from bamstudio.model.written_values import FieldValueError
 
 _MAX_PLACES, _MAX_PERCENT_PLACES = 28, 6
@@ -66,6 +67,11 @@ class Scale:
         marks = {0, 100, *([self.target * 100] if self.target is not None else [])} - {percent}
         choices = range(1, _MAX_PERCENT_PLACES + 1)
         return next((places for places in choices if round_decimal_half_even(percent, places) not in marks), 1)
+
+
+def shown_kpis(model: Model) -> list[Element]:
+    """Return the KPIs that are not hidden from dashboards."""
+    return [kpi for kpi in model.of_kind(kinds.KPI) if not kpi.flag(fields.IS_OFF_DASHBOARD)]
 
 
 def target_share(rule: Element) -> Decimal | None:

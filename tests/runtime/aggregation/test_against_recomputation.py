@@ -199,7 +199,9 @@ def test_they_equal_a_plain_recomputation(project, change, random):
             since = engine.clock - timedelta(hours=random.choice([4, 999]))
             check_kpis(engine, rows)
             for axis, pivot in pivots.items():
-                pivot.refresh(engine.clock, frozenset(each for each in engine.population.instances if each.created > since))
+                pivot.refresh(
+                    engine.clock, frozenset(each for each in engine.population.instances if each.created > since)
+                )
                 check_cells(cube, axis, pivot, [row for row in rows if row["created"] > since])
     assert engine.failures
 

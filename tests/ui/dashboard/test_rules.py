@@ -60,7 +60,7 @@ def test_the_panel_shows_a_rule_in_each_way(user, mode):
     user.click_button("Add a gadget")
     pickers, titles = mode.arranger.panel.pickers, []
     for picker, choice in (
-        ("Data", "Alerts and all rules"),
+        ("Data", "Alerts, all rules and KPIs"),
         ("Shown as", "Table of all rules"),
         ("Data", "reply"),
         ("Shown as", "Cases at risk"),

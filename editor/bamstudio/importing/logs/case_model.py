@@ -6,32 +6,29 @@ from bamstudio.importing.logs.activity_parts import INBOUND, ActivityParts
 from bamstudio.importing.logs.ending_parts import EndingParts
 from bamstudio.importing.logs.model_parts import ModelParts
 from bamstudio.importing.logs.plan import ImportPlan, activity_name
-from bamstudio.importing.logs.promise_dashboard import promise_dashboard
 from bamstudio.importing.logs.promise_parts import PromiseParts
 from bamstudio.importing.logs.sample import EVENT_TYPE, Roles, Sample
 from bamstudio.importing.logs.survey import Survey
 from bamstudio.importing.nodes import mapping, node
 from bamstudio.model import kinds
-from bamstudio.project.formats.dashboard_layout import Gadget
 
 _LONG_DURATION = timedelta(days=2)
 
 
 class CaseModel:
-    """A case model is the generated monitor model that follows each case of a log, with its first dashboard."""
+    """A case model is the generated monitor model that follows each case of a log."""
 
     def __init__(self, plan: ImportPlan, survey: Survey, sample: Sample, roles: Roles) -> None:
         self._plan = plan
         self._survey = survey
         self._sample = sample
         self._parts = parts = ModelParts(plan.name)
-        self._groupings: list[str] = []
         self._key = self._add_inbound_and_key(self._field(roles.case))
         transition = self._field(roles.transition) if roles.transition else ""
         self._activities = ActivityParts(parts, self._field(roles.activity), transition)
         self.event_count = parts.counter("events", INBOUND)
         self.case_count = parts.aggregate("cases", "integer", "count", self._key)
-        self._start_dimension = parts.dimension("start", self._activities.started)
+        parts.dimension("start", self._activities.started)
         parts.measure("events", "sum", self.event_count)
         # Tables of cases have their columns in this order, so what explains a miss comes first.
         texts = {column: self._add_column(column) for column in plan.columns if column not in survey.numbers}
@@ -46,10 +43,6 @@ class CaseModel:
 
     def text(self, zone: str) -> str:
         return self._parts.text("Follows each case of an event log, from whichever activity comes first.", zone)
-
-    def dashboard(self) -> list[Gadget]:
-        kpis = self._parts.shown_ids(kinds.KPI)
-        return promise_dashboard(self.promises.figures, kpis, self._groupings, self._start_dimension)
 
     def _field(self, column: str) -> str:
         return f"{INBOUND}/extendedData/{self._sample.fields[column]}"
@@ -73,7 +66,7 @@ class CaseModel:
         if plan.days_open:
             ending.add_reopening()
             ending.add_follow_ups()
-        ending.add_closing(plan.days_open, [figures.rule for figures in self.promises.figures])
+        ending.add_closing(plan.days_open, [added.rule for added in self.promises.added])
         return ending.ended
 
     def _add_duration(self, ended: str) -> str:
@@ -121,5 +114,7 @@ class CaseModel:
             parts.aggregate(f"mean {column}", "decimal", "avg", value, displayName=f"mean of last {column}")
             parts.measure(f"sum of {column}", "sum", value, displayName=f"sum of last {column}")
         elif column in self._survey.labels:
-            self._groupings.append(parts.dimension(column, value))
+            tables = (promise.limit_table for promise in self._plan.promises)
+            sets_limit = any(table and table.column == column for table in tables)
+            parts.dimension(column, value, is_charted=sets_limit or column in self._survey.columns.charted)
         return value

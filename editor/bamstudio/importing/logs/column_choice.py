@@ -5,7 +5,7 @@ from typing import NamedTuple
 import polars as pl
 
 from bamstudio.cancellation import checkpoint
-from bamstudio.importing.logs.column_names import grouping_score
+from bamstudio.dashboard.value_names import grouping_score
 from bamstudio.importing.logs.other_columns import OtherColumns
 from bamstudio.importing.logs.sample import Sample
 

@@ -2,6 +2,7 @@
 
 import re
 
+from bamstudio.dashboard.value_names import words_of
 from bamstudio.events.definitions import loose_name
 
 _ACTIVITY = "activity|aktivität|activiteit|conceptname"
@@ -16,11 +17,6 @@ _PERSON = {
     *("department", "bearbeiter", "benutzer", "mandant"),
 }
 _DESCRIPTION = {"state", "status", "type", "priority", "category", "impact", "urgency", "channel", "location", "region"}
-_TEAM = {"team", "group", "department", "queue", "unit", "squad", "gruppe", "abteilung"}
-_OUTCOME = re.compile(
-    "clos(e|ed|ing|ure)|(re)?sol(ved|ution)|reopen(ed|s)?|outcome|result|verdict|sla|breach(ed)?|late|overdue|fixed"
-    "|state|status|active|done|completed|approved|rejected|cancell?ed|satisfaction|rating|ergebnis"
-)
 _NO_STEP = {
     *("due", "deadline", "target", "planned", "expected", "promised", "scheduled", "sla", "birth", "birthday"),
     *("birthdate", "updated", "modified", "changed", "viewed", "seen", "last", "latest", "exported", "generated"),
@@ -86,14 +82,6 @@ def time_score(column: str) -> int:
     )
 
 
-def grouping_score(column: str) -> int:
-    """Return how likely people are to compare cases by this column. It is negative if the name tells an outcome."""
-    words = words_of(column)
-    if any(map(_OUTCOME.fullmatch, words)):
-        return -1
-    return 2 if not _TEAM.isdisjoint(words) else int(not _DESCRIPTION.isdisjoint(words[-1:]))
-
-
 def names_a_status(column: str) -> bool:
     return activity_score(column) > 0 and words_of(column)[-1:] != ["type"]
 
@@ -145,10 +133,6 @@ def names_an_id(column: str) -> bool:
 
 def may_be_a_step(column: str) -> bool:
     return _NO_STEP.isdisjoint(words_of(column)) and not _FUSED_NO_STEP.search(_bare(column))
-
-
-def words_of(column: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", column).lower())
 
 
 def _bare(column: str) -> str:

@@ -35,9 +35,9 @@ class FirstScenario:
 
     def text(self, model_name: str) -> str:
         plan, promises, tests = self.plan, self.model.promises, [self._case_test()]
-        for promise, figures in zip(plan.promises, promises.figures, strict=True):
+        for promise, added in zip(plan.promises, promises.added, strict=True):
             try:
-                tests += self._promise_tests(promise, figures.name, f"{figures.rule}/verdict")
+                tests += self._promise_tests(promise, added.name, f"{added.rule}/verdict")
             except EVALUATION_ERRORS as error:
                 message = f"The limit for {activity_name(promise.activity)} cannot be used: {cause_of(error)}."
                 raise InputError(message) from error

@@ -39,12 +39,6 @@ class ModelParts:
             self._nodes[kind].append(node(kind.tag, description(note), *children, **named))
         return id_
 
-    def shown_ids(self, kind: Kind) -> list[str]:
-        """Return the ids of the elements of this kind that are not hidden from dashboards."""
-        return [
-            element.attributes["id"] for element in self._nodes[kind] if "hideFromDashboards" not in element.attributes
-        ]
-
     def metric(
         self,
         name: str,
@@ -97,8 +91,9 @@ class ModelParts:
     def measure(self, name: str, function: str, value: str, *inner: NewNode, **attributes: str) -> str:
         return self.add(kinds.MEASURE, name, *inner, aggregationType=function, source=self._path(value), **attributes)
 
-    def dimension(self, name: str, value: str) -> str:
-        return self.add(kinds.DIMENSION, name, node("attribute", level="1", attributeSource=self._path(value)))
+    def dimension(self, name: str, value: str, is_charted: bool = True) -> str:
+        level = node("attribute", level="1", attributeSource=self._path(value))
+        return self.add(kinds.DIMENSION, name, level, **{"bs:notCharted": None if is_charted else "true"})
 
     def text(self, about: str, zone: str) -> str:
         def of(*wanted: Kind) -> list[NewNode]:

@@ -14,9 +14,8 @@ from bamstudio.importing.logs.first_scenario import FirstScenario
 from bamstudio.importing.logs.plan import LATEST_ACTIVITY, MAX_LIMITS, START, ImportPlan, Promise
 from bamstudio.importing.logs.sample import EVENT_TYPE, Roles, Sample
 from bamstudio.importing.logs.survey import Survey
-from bamstudio.project.folders import SCENARIO_SUFFIX, dashboard_file
+from bamstudio.project.folders import SCENARIO_SUFFIX
 from bamstudio.project.formats import column_mappings, log_list
-from bamstudio.project.formats.dashboard_layout import layout_text
 from bamstudio.project.formats.log_list import LogList
 from bamstudio.project.formats.yaml_nodes import yaml_text
 from bamstudio.workspace.new_files import create_files
@@ -51,8 +50,6 @@ class NewProject:
         if logs:
             listed = LogList(folder / log_list.FILE_NAME, (), self.options.repeats, self.options.accepts_far_times)
             texts[log_list.FILE_NAME] = yaml_text(listed.with_logs(logs).content())
-        if plan.promises:
-            texts[dashboard_file(path).name] = layout_text(model.dashboard())
         create_files({folder / name: text.encode("utf-8", "backslashreplace") for name, text in texts.items()})
         return path
 

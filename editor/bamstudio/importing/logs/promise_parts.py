@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from datetime import timedelta
 from functools import cached_property
+from typing import NamedTuple
 
 from bamstudio import limits
 from bamstudio.document.rewriting import NewNode
@@ -10,7 +11,6 @@ from bamstudio.errors import InputError
 from bamstudio.importing.logs.activity_parts import INBOUND, ActivityParts
 from bamstudio.importing.logs.model_parts import ModelParts
 from bamstudio.importing.logs.plan import LATEST_ACTIVITY, START, Early, ImportPlan, Missing, Promise, activity_name
-from bamstudio.importing.logs.promise_dashboard import PromiseFigures
 from bamstudio.importing.nodes import is_any_of, literal, node
 from bamstudio.model import kinds, rule_kinds
 from bamstudio.model.metamodel import Kind
@@ -20,8 +20,15 @@ from bamstudio.model.rule_kinds import MET, PENDING, VIOLATED
 _ROLES_IF_EARLY = {Early.MET: rule_kinds.UNTIL, Early.LEFT_OUT: rule_kinds.CANCELLED_BY}
 
 
+class AddedPromise(NamedTuple):
+    """This record holds the name of a promise, and the id of its rule."""
+
+    name: str
+    rule: str
+
+
 class PromiseParts:
-    """This builder adds each promise to the model as one rule, and remembers the ids of its figures."""
+    """This builder adds each promise to the model as one rule."""
 
     def __init__(
         self, parts: ModelParts, activities: ActivityParts, plan: ImportPlan, metrics: Mapping[str, str]
@@ -31,7 +38,7 @@ class PromiseParts:
         self._metrics = {**metrics, LATEST_ACTIVITY: activities.last_activity}
         self.limits: dict[str, timedelta] = {}
         """This maps the id of each parameter to its time limit."""
-        self.figures: list[PromiseFigures] = []
+        self.added: list[AddedPromise] = []
 
     def add(self, promise: Promise, name: str) -> None:
         roles = [self._role(rule_kinds.FROM, promise.after)] if promise.after != START else []
@@ -53,6 +60,7 @@ class PromiseParts:
         if promise.is_settled_by_early_activity:
             early.attributes["ref"] = self._add_early_trigger(promise, name, rule)
         self._add_figures(promise, name, rule)
+        self.added.append(AddedPromise(name, rule))
 
     def _role(self, kind: Kind, activity: str) -> NewNode:
         return node(kind.tag, ref=INBOUND, **{"if": self._activities.happens(activity)})
@@ -93,14 +101,14 @@ class PromiseParts:
             parts.where(verdict, "equals", literal(VIOLATED)),
         )
         share_name = f"share of {name} in time"
-        share = parts.aggregate(share_name, "decimal", "bs:share", verdict, is_met, is_decided, *has_come)
-        missed = parts.aggregate(f"{name} missed", "integer", "count", verdict, is_missed, *has_come)
-        pending = parts.count_where(f"{name} pending", verdict, verdict, "equals", literal(PENDING))
+        parts.aggregate(share_name, "decimal", "bs:share", verdict, is_met, is_decided, *has_come)
+        parts.aggregate(f"{name} missed", "integer", "count", verdict, is_missed, *has_come)
+        parts.count_where(f"{name} pending", verdict, verdict, "equals", literal(PENDING))
         mean_name = f"mean working time to {name}" if promise.in_working_time else f"mean time to {name}"
-        mean = parts.aggregate(mean_name, "duration", "avg", took)
+        parts.aggregate(mean_name, "duration", "avg", took)
         parts.measure(mean_name, "avg", took)
-        measure = parts.measure(share_name, "bs:share", took, is_met) if leaves_out else f"{rule}/share_kept"
-        self.figures.append(PromiseFigures(name, rule, share, missed, pending, mean, measure))
+        if leaves_out:
+            parts.measure(share_name, "bs:share", took, is_met)
 
     @cached_property
     def _calendar(self) -> str:

@@ -20,6 +20,7 @@ class Display(Enum):
     INSTANCES = auto()
     ALERTS = auto()
     RULES = auto()
+    KPIS = auto()
     AT_RISK = auto()
     DIAGRAM = auto()
 
@@ -78,6 +79,7 @@ GADGET_KINDS = {
         ),
         GadgetKind("alerts", Display.ALERTS, {"": "Alerts"}),
         GadgetKind("rules", Display.RULES, {"": "Table of all rules"}),
+        GadgetKind("kpis", Display.KPIS, {"": "Table of all KPIs"}),
         GadgetKind("at-risk", Display.AT_RISK, {"rule": "Cases at risk", "": "Cases at risk under any rule"}),
         GadgetKind("diagram", Display.DIAGRAM, {"context": "Diagram"}),
     )

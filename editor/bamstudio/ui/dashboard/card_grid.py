@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from bamstudio.dashboard.figures import Figure
-from bamstudio.dashboard.layouts import rows_of, share_of_row
+from bamstudio.dashboard.rows import rows_of, share_of_row
 from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.project.loading import Project
 from bamstudio.ui.dashboard.card import GadgetCard

@@ -112,7 +112,7 @@ class GadgetPanel(QWidget):
         for context in model.of_kind(*kinds.CONTEXTS):
             if self._gadget_kinds("context", context.id):
                 entries[f"context:{context.id}"] = context.name, icons.of_kind(context.kind)
-        entries[":"] = "Alerts and all rules" if rules else "Alerts", icons.of_kind(kinds.OUTBOUND)
+        entries[":"] = "Alerts, all rules and KPIs" if rules else "Alerts and all KPIs", icons.of_kind(kinds.OUTBOUND)
         entries["query:"] = "SQL on a service's store", icons.icon("database-outline")
         labels = {key: label for key, (label, _) in entries.items()}
         self.pickers["Data"].offer(labels, chosen, {key: icon for key, (_, icon) in entries.items()})

@@ -15,17 +15,18 @@ from bamstudio.ui.kit.theme import theme
 
 
 class _Picture(QWidget):
-    """This widget paints a tile's gauge or sparkline."""
+    """This widget paints a tile's gauge, sparkline or bar."""
 
     def __init__(self, is_gauge: bool) -> None:
         super().__init__()
-        self.tile = Tile(None)
+        self.drawing: svg.Node | None = None
         self._is_gauge = is_gauge
         self.setFixedHeight(50)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        drawing = tile_pictures.gauge(self.tile) if self._is_gauge else tile_pictures.sparkline(self.tile.trend)
-        renderer, room = QSvgRenderer(svg.as_bytes(drawing, theme.colour("text").name())), QRectF(self.rect())
+        if self.drawing is None:
+            return
+        renderer, room = QSvgRenderer(svg.as_bytes(self.drawing, theme.colour("text").name())), QRectF(self.rect())
         with QPainter(self) as painter:
             renderer.render(painter, fitted(renderer.viewBoxF().size(), room) if self._is_gauge else room)
 
@@ -37,7 +38,7 @@ class TileView(QWidget):
 
     def __init__(self, is_gauge: bool, has_instances: bool) -> None:
         super().__init__()
-        self._has_instances = has_instances
+        self._is_gauge, self._has_instances = is_gauge, has_instances
         self.value, self.range, self._dot = (
             ElidedLabel("figure"),
             widgets.label(role="heading"),
@@ -64,8 +65,8 @@ class TileView(QWidget):
             part.setVisible(within is not None)
         self.remarks.setText(tile.remarks)
         self.change.setText(tile.change)
-        self._picture.tile = tile
-        self._picture.setVisible(bool(tile.trend))
+        self._picture.drawing = tile_pictures.picture_of(tile, self._is_gauge)
+        self._picture.setVisible(self._picture.drawing is not None)
         self._picture.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
