@@ -26,9 +26,9 @@ def as_dot(flow: Flow, root: Element, nodes: set[Element]) -> str:
     edges = []
     for source, target, drives, label in flow.links(nodes):
         style = "solid" if drives else "dashed"
-        edges.append(f"  {names[source]} -> {names[target]} [style={style}, label={_quoted(label)}];")
+        edges.append(f"  {names[source]} -> {names[target]} [style={style}, label={dot_string(label)}];")
     return "\n".join(
-        [f"digraph {_quoted(root.name)} {{", "  rankdir=LR;", *_members(root, names, "  "), *edges, "}", ""]
+        [f"digraph {dot_string(root.name)} {{", "  rankdir=LR;", *_members(root, names, "  "), *edges, "}", ""]
     )
 
 
@@ -36,19 +36,19 @@ def _members(holder: Element, names: dict[Element, str], indent: str) -> Iterato
     for element in holder.children:
         if element in names:
             shape = _SHAPES.get(element.kind, "ellipse")
-            yield f"{indent}{names[element]} [label={_quoted(node_name(element))}, shape={shape}];"
+            yield f"{indent}{names[element]} [label={dot_string(node_name(element))}, shape={shape}];"
         if element.kind not in kinds.CONTEXTS:
             yield from _members(element, names, indent)
         elif inside := list(_members(element, names, indent + "  ")):
-            cluster = _quoted(f"cluster {element.path}")
+            cluster = dot_string(f"cluster {element.path}")
             yield from (
                 f"{indent}subgraph {cluster} {{",
-                f"{indent}  label={_quoted(element.name)};",
+                f"{indent}  label={dot_string(element.name)};",
                 *inside,
                 f"{indent}}}",
             )
 
 
-def _quoted(text: str) -> str:
+def dot_string(text: str) -> str:
     escaped = text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
     return f'"{escaped}"'

@@ -28,6 +28,11 @@ class Box(NamedTuple):
         """Return the height of the box's centre."""
         return self.y + self.height / 2
 
+    @property
+    def centre(self) -> float:
+        """Return how far across the box's centre is."""
+        return self.x + self.width / 2
+
     def moved(self, dx: float, dy: float) -> "Box":
         return Box(self.x + dx, self.y + dy, self.width, self.height)
 

@@ -16,6 +16,7 @@ from bamstudio.analysis.cubes import COUNT
 from bamstudio.document.wellformed import SAFE_PARSING
 from bamstudio.errors import InputError
 from bamstudio.explore.case_sheet import DURATION_HEADER, STATE_HEADER
+from bamstudio.explore.process_map.wording import TITLE as MAP_TITLE
 from bamstudio.model import rule_kinds
 from bamstudio.project.loading import Project
 
@@ -115,6 +116,12 @@ FLOW = OutputKind(
     _matching(
         rb'digraph "[^\n]*" \{\n  rankdir=LR;\n|<\?xml.*<desc>%b</desc>|\x89PNG.*Description\0%b'
         % ((FLOW_DESCRIPTION.encode(),) * 2)
+    ),
+)
+PROCESS_MAP = OutputKind(
+    "a drawing of a process map",
+    _matching(
+        rb'digraph "%b" \{\n  label=|<svg [^>]*><desc>%b</desc>|\x89PNG.*Description\0%b' % ((MAP_TITLE.encode(),) * 3)
     ),
 )
 STORE = OutputKind("an SQLite database", _matching(b"SQLite format 3\0"))

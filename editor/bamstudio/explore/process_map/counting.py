@@ -1,5 +1,6 @@
 """This module counts the activities of a log of cases, and what directly follows what."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 import polars as pl
@@ -7,8 +8,8 @@ import polars as pl
 from bamstudio.explore.case_log import CaseLog
 from bamstudio.explore.process_map.figures import Activity, Edge, ProcessMap, Totals
 
-_ALWAYS_SHOWN, _MOST_USUAL = 9, 14
-_RARE_SHARE = 0.02
+_FEW, _LEAST_USUAL, _MOST_USUAL = 10, 6, 15
+_RARE_SHARE = 0.05
 
 
 def process_map(log: CaseLog, most: int | None = None) -> ProcessMap:
@@ -23,14 +24,21 @@ def process_map(log: CaseLog, most: int | None = None) -> ProcessMap:
         Activity(name, occurrences, cases, open_cases, _mean(working))
         for name, occurrences, cases, open_cases, working in shown.sort(-_signed("occurrences"), "activity").rows()
     ]
-    edges = _edges(steps.filter(pl.col("activity").is_in(shown["activity"].implode())), has_starts)
+    edges = _edges(_passages(steps, shown["activity"].to_list()), has_starts)
     return ProcessMap(activities, edges, log.remembered(_totals, lambda: _totals(log)), has_starts)
 
 
 def usual_size(log: CaseLog) -> int:
     """Return how many activities a map shows at first. It leaves out rare ones, unless there are few in all."""
-    common = (_ranked_activities(log)["cases"] >= _RARE_SHARE * log.cases.height).sum()
-    return max(_ALWAYS_SHOWN, min(int(common), _MOST_USUAL))
+    cases = _ranked_activities(log)["cases"]
+    common = int((cases >= _RARE_SHARE * log.cases.height).sum())
+    return _FEW if len(cases) <= _FEW else max(_LEAST_USUAL, min(common, _MOST_USUAL))
+
+
+def cases_taking(log: CaseLog, source: str | None, target: str | None, shown: Sequence[str]) -> pl.Series:
+    """Return the cases that take a direct edge or, if the activities that are shown are given, an indirect one."""
+    is_edge = pl.col("source").eq_missing(pl.lit(source)) & pl.col("target").eq_missing(pl.lit(target))
+    return _passages(_steps(log), shown or None).filter(is_edge, is_indirect=bool(shown))["case"]
 
 
 def _steps(log: CaseLog) -> pl.DataFrame:
@@ -65,7 +73,9 @@ def _ranked_activities(log: CaseLog) -> pl.DataFrame:
     return log.remembered(_ranked_activities, compute)
 
 
-def _edges(steps: pl.DataFrame, has_starts: bool) -> list[Edge]:
+def _passages(steps: pl.DataFrame, shown: Sequence[str] | None) -> pl.DataFrame:
+    """Return a row for each time that a case takes an edge, on a map of these activities or of all."""
+    steps = steps if shown is None else steps.filter(pl.col("activity").is_in(shown))
     case, activity, time, position = map(pl.col, ("case", "activity", "time", "position"))
     follows = case.eq_missing(case.shift())
     arrivals = steps.select(
@@ -75,35 +85,37 @@ def _edges(steps: pl.DataFrame, has_starts: bool) -> list[Edge]:
         target=activity,
         is_indirect=pl.when(follows).then(position - position.shift() > 1).otherwise(~pl.col("is_first")),
         gap=pl.when(follows).then(time - time.shift()),
-        wait=pl.when(follows & has_starts).then((pl.coalesce("started", "time") - time.shift()).clip(0)),
+        wait=pl.when(follows).then((pl.coalesce("started", "time") - time.shift()).clip(0)),
     )
     endings = steps.filter(case.ne_missing(case.shift(-1)), ~pl.col("is_open")).select(
         "case", is_repeat=False, source=activity, is_indirect=~pl.col("is_last")
     )
+    return pl.concat([arrivals, endings], how="diagonal")
+
+
+def _edges(passages: pl.DataFrame, has_starts: bool) -> list[Edge]:
     ends = ("source", "target", "is_indirect")
-    groups = pl.concat([arrivals, endings], how="diagonal").group_by(ends)
-    figures = groups.agg(
+    figures = passages.group_by(ends).agg(
         occurrences=pl.len(),
-        cases=case.n_unique(),
+        cases=pl.col("case").n_unique(),
         repeats=pl.col("is_repeat").sum(),
         gap=_middle(pl.col("gap")),
-        wait=_middle(pl.col("wait")),
+        wait=_middle(pl.col("wait")) if has_starts else pl.col("wait").head(0),
     )
     rows = figures.sort(-_signed("occurrences"), *ends).rows()
     return [Edge._make((*counts, _mean(gap), _mean(wait))) for *counts, gap, wait in rows]
 
 
 def _totals(log: CaseLog) -> Totals:
-    steps, activity = _steps(log), pl.col("activity")
-    arrivals = steps.select(activity, source=pl.when(~pl.col("is_first")).then(activity.shift()))
-    endings = steps.filter("is_last", ~pl.col("is_open"))["activity"]
+    steps = _steps(log)
+    pairs = steps.select("activity", earlier=pl.col("activity").shift()).filter(~steps["is_first"])
     return Totals(
         cases=log.cases.height,
         open_cases=int(log.cases["is_open"].sum()),
         activities=_ranked_activities(log).height,
         occurrences=steps.height,
-        edges=arrivals.unique().height + endings.n_unique(),
-        steps=steps.height + len(endings),
+        edges=pairs.unique().height,
+        steps=pairs.height,
     )
 
 

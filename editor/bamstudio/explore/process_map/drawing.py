@@ -17,7 +17,7 @@ from bamstudio.flow.shapes import Box, Size, around, around_points
 
 NAME_SIZE, FIGURE_SIZE = 13, 12
 _LINE_HEIGHT, _PADDING = 15, 6
-_MIN_WIDTH, _WRAP_WIDTH, _MAX_LINES = 72, 124, 3
+_MIN_WIDTH, _WRAP_WIDTH, _MAX_LINES = 72, 132, 4
 _TERMINAL = 46, 26
 _BADGE_HEIGHT = 16
 _THINNEST, _THICKEST = 1.1, 5
@@ -64,7 +64,7 @@ class MapDrawing:
         ordering = [link for link in self._links(self.paths.shown()) if link.source != link.target]
         layout = lay_out(sizes, stacks_in_columns(len(sizes), ordering), self._links(self.edges))
         self.nodes = list(map(self._node, activities, layout.boxes, names))
-        self._terminals = dict(zip(terminals, layout.boxes[len(activities) :], strict=True))
+        self.terminals = dict(zip(terminals, layout.boxes[len(activities) :], strict=True))
         solid = [*layout.boxes, *(node.badge for node in self.nodes if node.badge)]
         texts = (wording.edge_label(edge, measure) for edge in self.edges)
         widths = [font(FIGURE_SIZE).width(text) + 5 if text else 0 for text in texts]
@@ -85,7 +85,7 @@ class MapDrawing:
                 colour = "muted" if edge.is_indirect else "text"
                 text = wording.edge_label(edge, self.measure)
                 yield edge, [Card(box, 4, Colour("surface")), Text(box, text, FIGURE_SIZE, Colour(colour))]
-        for name, box in self._terminals.items():
+        for name, box in self.terminals.items():
             colour = "good" if name == wording.START else "muted"
             card = Card(box, box.height / 2, Colour(colour, 0.12), Colour(colour))
             yield None, [card, Text(box, name, FIGURE_SIZE, Colour("text"))]
@@ -105,7 +105,7 @@ class MapDrawing:
         return math.ceil(max(_MIN_WIDTH, *widths)) + 2 * _PADDING, _LINE_HEIGHT * (len(lines) + 1) + 2 * _PADDING
 
     def _node(self, activity: Activity, box: Box, lines: tuple[str, ...]) -> Node:
-        width = self.font(FIGURE_SIZE).width(_badge_text(activity)) + 10
+        width = self.font(FIGURE_SIZE).width(wording.badge(activity)) + 10
         badge = Box(box.right - width + 6, box.bottom - 5, width, _BADGE_HEIGHT)
         return Node(activity, box, lines, badge if activity.open_cases else None)
 
@@ -125,7 +125,7 @@ class MapDrawing:
             yield Text(place, text, size, Colour("text", 1 if size == NAME_SIZE else 0.8))
         if badge:
             yield Card(badge, _BADGE_HEIGHT / 2, Colour("good"))
-            yield Text(badge, _badge_text(activity), FIGURE_SIZE, Colour("surface"))
+            yield Text(badge, wording.badge(activity), FIGURE_SIZE, Colour("surface"))
 
     def _edge_shapes(self, edge: Edge, route: list[Curve]) -> list[Shape]:
         if self.measure is Measure.FREQUENCY:
@@ -140,12 +140,10 @@ class MapDrawing:
         if edge.is_indirect or not edge.joins_activities:
             colour = Colour("muted", 0.75)
         width = _THINNEST + (_THICKEST - _THINNEST) * strength * (1 if edge.joins_activities else 0.6)
-        dashes = DOTS if edge.is_indirect else DASHES if edge.is_rework else ()
+        is_loop = edge.source == edge.target  # Its form marks it, and it is too small for a thick or a dashed line.
+        width = min(width, _THICKEST / 2) if is_loop else width
+        dashes = DOTS if edge.is_indirect else DASHES if edge.is_rework and not is_loop else ()
         return [
             Line(route, max(width, 1.6) if edge.is_indirect else width, colour, dashes),
             arrow_head(route[-1], ARROW, 3 + width * 0.7, colour),
         ]
-
-
-def _badge_text(activity: Activity) -> str:
-    return f"{activity.open_cases:,} open"

@@ -65,9 +65,9 @@ class Totals(NamedTuple):
     activities: int
     occurrences: int
     edges: int
-    """This counts the direct edges, with those from the start and to the end."""
+    """This counts the pairs of activities of which one directly follows the other."""
     steps: int
-    """This is the sum of the occurrences of those edges."""
+    """This counts the times that one activity directly follows another."""
 
 
 class ProcessMap(NamedTuple):

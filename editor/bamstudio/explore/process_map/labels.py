@@ -54,6 +54,10 @@ def label_boxes(layout: MapLayout, widths: Sequence[float]) -> list[Box | None]:
 
 def _candidates(route: Sequence[Curve], width: float) -> Iterator[Box]:
     """Yield boxes on the route, from the middle of its curves outwards, and then beside it."""
+    (_, start_y), (_, high_y), *_ = first = route[0]
+    if len(route) == 1 and high_y == first[2][1] < min(start_y, first[3][1]):  # A loop's label would hide it.
+        x, y = point_on(first, 0.5)
+        yield Box(x - width / 2, y - HEIGHT - 2, width, HEIGHT)
     for aside in (0, width / 2 - 2, 2 - width / 2):
         for share in _SHARES if not aside else _SHARES[:1]:
             for curve in route[:_MOST_CURVES_TRIED]:

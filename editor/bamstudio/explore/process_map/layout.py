@@ -16,12 +16,14 @@ Curve = tuple[Point, Point, Point, Point]
 
 ARROW = 9
 _COLUMN_GAP, _GAP_PER_EDGE, _MAX_GAP = 62, 2.5, 220
-_STACK_GAP = 42
-_MARGIN = 9
-_TRACK = 12
-_LOOP_HEIGHT, _LOOP_WIDTH = 24, 22
+_STACK_GAP = 44
+_MARGIN = 12
+_TRACK = 16
+_LOOP_HEIGHT, _LOOP_WIDTH = 30, 18
 _PORT_GAP = 13
 _MAX_PULL = 4
+_UPWARDS = 0.6
+"""A stack is read from the bottom up only if that shortens the climb to it to this share."""
 
 
 class MapLayout(NamedTuple):
@@ -39,6 +41,7 @@ def lay_out(sizes: Sequence[Size], stacks: dict[Stack, int], links: Sequence[Lin
 class _Layout:
     def __init__(self, sizes: Sequence[Size], stacks: dict[Stack, int], links: Sequence[Link]) -> None:
         self._sizes, self._links = sizes, links
+        self._most = max(link.weight for link in links)
         self._looping = {link.source for link in links if link.source == link.target}
         self._cells = {stack: LayerCell(column, *self._size_of(stack)) for stack, column in stacks.items()}
         self._stack_of = {node: stack for stack in stacks for node in stack}
@@ -52,7 +55,8 @@ class _Layout:
         self._lefts = [0, *accumulate(map(sum, zip(self._widths, self._gaps(), strict=True)))]
         self._boxes: dict[int, Box] = {}
         for stack in sorted(stacks, key=stacks.__getitem__):
-            self._boxes |= min(self._placed(stack), self._placed(stack[::-1]), key=self._climb_to)
+            downwards, upwards = self._placed(stack), self._placed(stack[::-1])
+            self._boxes |= upwards if self._climb_to(upwards) < _UPWARDS * self._climb_to(downwards) else downwards
         routes = self._routes_on_top() | self._routes_at_sides()
         self.result = MapLayout(
             [self._boxes[node] for node in range(len(sizes))], [routes[index] for index in range(len(links))]
@@ -73,7 +77,7 @@ class _Layout:
         for cell in between:
             self._columns[cell.column].append(cell)
         # Frequent links count several times, so that they are the last to be bent or crossed.
-        pull = 1 + _MAX_PULL * link.weight // max(other.weight for other in self._links)
+        pull = 1 + _MAX_PULL * link.weight // self._most
         for left, right in pairwise([first, *between, last]) if first.column < last.column else ():
             left.rights += [right] * pull
             right.lefts += [left] * pull
@@ -123,8 +127,8 @@ class _Layout:
                 narrower = min(source, target, key=lambda box: box.width)
                 x, top = narrower.x + narrower.width * (position + 0.5) / len(indexes), self._boxes[node].y
                 if source is target:
-                    left, right, peak = x - _LOOP_WIDTH / 2, x + _LOOP_WIDTH / 2, top - _LOOP_HEIGHT * 1.15
-                    routes[index] = [((left, top), (left - 8, peak), (right + 2, peak), (right, top - ARROW))]
+                    left, right, peak = x - _LOOP_WIDTH / 2, x + _LOOP_WIDTH / 2, top - _LOOP_HEIGHT * 0.8
+                    routes[index] = [((left, top), (left - 4, peak), (right, peak), (right, top - ARROW))]
                 else:
                     start, end = (source.bottom, top - ARROW) if source.y < top else (top, target.bottom + ARROW)
                     routes[index] = [((x, start), (x, (2 * start + end) / 3), (x, (start + 2 * end) / 3), (x, end))]

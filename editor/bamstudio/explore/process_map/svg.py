@@ -2,7 +2,7 @@
 
 import json
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, NamedTuple
@@ -20,7 +20,6 @@ from bamstudio.flow.shapes import Box
 if TYPE_CHECKING:
     from bamstudio.explore.case_log import CaseLog
 
-DESCRIPTION = "Process map"
 _MARGIN = 8
 _EMS = {
     **dict.fromkeys(" ijlIJ.,:;'|!", 0.3),
@@ -50,7 +49,7 @@ def map_svg(log: "CaseLog") -> str:
     return as_svg(MapDrawing(MapQuery().answer(log), EstimatedFont))
 
 
-def as_svg(drawing: MapDrawing, notes: Iterable[str] = ()) -> str:
+def as_svg(drawing: MapDrawing, notes: Sequence[str] = ()) -> str:
     """Return a drawing with its legend, a line that says how much it shows, and a line for each note."""
     bounds, shown = drawing.bounds, wording.summary(drawing.map, drawing.edges)
     footer = legend.legend(drawing) if drawing.nodes else []
@@ -60,7 +59,7 @@ def as_svg(drawing: MapDrawing, notes: Iterable[str] = ()) -> str:
     height = round(bounds.height + (lines[-1][0] + 1) * legend.HEIGHT + _MARGIN)
     root = _element(None, "svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {width} {height}", role="img")
     root.attrib.update({"width": str(width), "height": str(height), "font-family": "sans-serif"})
-    _element(root, "desc").text = DESCRIPTION
+    _element(root, "desc").text = wording.TITLE
     _add(root, Card(Box(0, 0, width, height), 0, Colour("surface")))
     body = _element(root, "g", transform=f"translate({-bounds.x:.1f} {-bounds.y:.1f})")
     for item, shapes in drawing.shapes():
@@ -80,7 +79,7 @@ def _add(parent: etree._Element, shape: Shape, is_centred: bool = True) -> None:
         case Card(box, radius, fill, outline):
             _element(parent, "rect", **box._asdict(), rx=radius, fill=_hex(fill), stroke=_hex(outline))
         case Text(box, text, size, colour):
-            x, anchor = (box.x + box.width / 2, "middle") if is_centred else (box.x, "start")
+            x, anchor = (box.centre, "middle") if is_centred else (box.x, "start")
             y = box.middle + 0.35 * size
             element = _element(parent, "text", x=x, y=y, text_anchor=anchor, font_size=size, fill=_hex(colour))
             element.text = xml_safe(text)

@@ -10,6 +10,7 @@ from bamstudio.explore.process_map.figures import Activity, Edge, ProcessMap
 from bamstudio.expressions import lexical, temporal
 from bamstudio.expressions.display import readable
 
+TITLE = "Process map"
 START, END = "Start", "End"
 REPEAT = "\N{CLOCKWISE OPEN CIRCLE ARROW}"
 _UNITS = (("d", 86_400), ("h", 3600), ("min", 60), ("s", 1), ("ms", 0.001))
@@ -40,6 +41,10 @@ def activity_caption(activity: Activity, measure: Measure) -> str:
     return f"{count}  {REPEAT} {activity.repeats:,}" if activity.repeats and measure is Measure.FREQUENCY else count
 
 
+def badge(activity: Activity) -> str:
+    return f"{activity.open_cases:,} open"
+
+
 def short_time(time: timedelta) -> str:
     """Return a duration in one unit, to two digits or so, as in "31 s" or "4.2 d"."""
     seconds = time.total_seconds()
@@ -64,12 +69,12 @@ def _activity_details(activity: Activity, cases: int) -> str:
     return "\n".join(lines)
 
 
-def edge_name(edge: Edge) -> str:
+def _edge_name(edge: Edge) -> str:
     return ARROW.join(shortened(name, _MAX_NAME) for name in (edge.source or START, edge.target or END))
 
 
 def _edge_details(edge: Edge, cases: int) -> str:
-    lines = [edge_name(edge) + (", through hidden activities" if edge.is_indirect else ""), _how_often(edge, cases)]
+    lines = [_edge_name(edge) + (", through hidden activities" if edge.is_indirect else ""), _how_often(edge, cases)]
     if edge.repeats:
         lines.append(f"{REPEAT} Leads to a repeat {counted(edge.repeats, 'time')}")
     if edge.median is not None:
@@ -95,8 +100,8 @@ def activities_shown(process_map: ProcessMap) -> str:
 
 
 def paths_shown(process_map: ProcessMap, edges: Sequence[Edge]) -> str:
-    direct, totals = [edge.occurrences for edge in edges if not edge.is_indirect], process_map.totals
-    return _part(len(direct), totals.edges, sum(direct), totals.steps, "steps")
+    direct = [edge.occurrences for edge in edges if edge.joins_activities and not edge.is_indirect]
+    return _part(len(direct), process_map.totals.edges, sum(direct), process_map.totals.steps, "steps")
 
 
 def cases_shown(process_map: ProcessMap) -> str:
@@ -109,7 +114,7 @@ def cases_shown(process_map: ProcessMap) -> str:
 
 def _part(shown: int, total: int, weight: int, total_weight: int, noun: str) -> str:
     if shown == total:
-        return f"all {total:,}"
+        return f"all {total:,}" if total > 1 else str(total)
     return f"{shown:,} of {total:,} ({100 * weight // total_weight or '<1'}% of {noun})"
 
 

@@ -6,9 +6,10 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from bamstudio.simulator.instance_ref import InstanceRef
 from bamstudio.ui.explore.cases_view import CasesView
+from bamstudio.ui.explore.causes_view import CausesView
 from bamstudio.ui.explore.explorer import Explorer
 from bamstudio.ui.explore.filter_bar import FilterBar
-from bamstudio.ui.explore.causes_view import CausesView
+from bamstudio.ui.explore.map_view import MapView
 from bamstudio.ui.explore.variants_view import VariantsView
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.logs.actions import LogActions
@@ -24,7 +25,8 @@ class ExploreMode(QWidget):
         self.notice = RunNotice(explorer.session, explorer.simulation, logs, show_problems)
         self.filter_bar = FilterBar(explorer)
         self.tabs = QTabWidget(documentMode=True)
-        # Map
+        self.map = MapView(explorer)
+        self.tabs.addTab(self.map, "Map")
 
         self.variants = VariantsView(explorer)
         self.tabs.addTab(self.variants, "Variants")

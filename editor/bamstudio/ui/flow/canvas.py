@@ -58,12 +58,12 @@ class Canvas(QGraphicsView):
 
     def fit_all(self) -> None:
         self._min_fit_zoom = _MIN_ZOOM
-        self._fit()
+        self.refit()
 
     def fit_readably(self) -> None:
         """Zoom to fit the whole drawing, but not so far out that its text becomes unreadable."""
         self._min_fit_zoom = _MIN_READABLE_ZOOM
-        self._fit()
+        self.refit()
 
     def scroll_to(self, corner: QPointF) -> None:
         """Scroll so that this point of the scene is at the top left."""
@@ -85,7 +85,7 @@ class Canvas(QGraphicsView):
         corner = self.mapToScene(0, 0)
         super().resizeEvent(event)
         if self._min_fit_zoom:
-            self._fit()
+            self.refit()
         else:
             self.scroll_to(corner)
 
@@ -109,7 +109,8 @@ class Canvas(QGraphicsView):
         whole = self._contents.adjusted(-across, -down, across, down)
         self.setSceneRect(whole | in_sight.adjusted(-2, -2, 2, 2) if self._has_room else whole)
 
-    def _fit(self) -> None:
+    def refit(self) -> None:
+        """Fit the drawing as before, unless it is to hold still."""
         whole, room = self._contents, self.maximumViewportSize()
         if not self._min_fit_zoom or whole.isEmpty():
             return

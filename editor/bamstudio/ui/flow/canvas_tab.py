@@ -1,15 +1,15 @@
 """This module holds the Monitoring Flow tab: the canvas, with its palette, its bar and the selection's form."""
 
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QShowEvent
-from PySide6.QtWidgets import QApplication, QFileDialog, QLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QApplication, QLayout, QLineEdit, QWidget
 
 from bamstudio.errors import InputError
 from bamstudio.model import kinds
+from bamstudio.ui.flow.picture_files import choose_picture_file
 from bamstudio.ui.flow.selection import Selection, chosen_in
 from bamstudio.ui.flow.side_form import SideForm
 from bamstudio.ui.flow.tab import FlowTab
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from bamstudio.ui.flow.palette import NodePalette
 
 _FORM_WIDTH = 464
-_FORMATS = {"SVG drawing (*.svg)": ".svg", "PNG picture (*.png)": ".png", "Graphviz graph (*.dot)": ".dot"}
 _ON_NOTHING = "Double-click to add. Drag to select, or with Space held to pan."
 _ON_NODE = "A appends, L links, F2 renames, Enter goes to the form."
 _ON_NODES = "G groups these nodes, and Ctrl+D duplicates them."
@@ -108,15 +107,13 @@ class CanvasTab(FlowTab):
         """Ask for a file name, and export what is drawn in the window's theme."""
         from bamstudio.ui.flow.export import export
 
-        start = str(self._session.model.path.with_suffix(".svg"))
-        name, chosen = QFileDialog.getSaveFileName(self, "Export the flow", start, ";;".join(_FORMATS))
-        if name and self.view.catch_up() and (picture := self.view.flow_scene.picture):
-            try:
-                path = _with_suffix(name, _FORMATS[chosen])
+        try:
+            path = choose_picture_file(self, "Export the flow", self._session.model.path.with_suffix(".svg"))
+            if path and self.view.catch_up() and (picture := self.view.flow_scene.picture):
                 check_outputs([(path, FLOW)], picture.project)
                 export(picture, path)
-            except InputError as error:
-                self._session.refused.emit(str(error))
+        except InputError as error:
+            self._session.refused.emit(str(error))
 
     def _lay_out(self) -> QLayout:
         from bamstudio.ui.flow.first_steps import FirstSteps
@@ -208,15 +205,3 @@ class CanvasTab(FlowTab):
         widgets.set_role(self.hint, role)
         self.hint.setText(text)
         self.hint.setToolTip(widgets.tooltip(text))
-
-
-def _with_suffix(name: str, default_suffix: str) -> Path:
-    """Return the path with the default suffix added, unless it has a known one.
-
-    Raise `InputError` if that file exists, since the dialog asks before replacing only the file that was named.
-    """
-    if Path(name).suffix.lower() in _FORMATS.values():
-        return Path(name)
-    if (path := Path(name + default_suffix)).exists():
-        raise InputError("This file exists already. To replace it, give its whole name.", path)
-    return path

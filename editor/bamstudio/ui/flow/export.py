@@ -1,10 +1,10 @@
 """This module writes the flow to an SVG, PNG or DOT file."""
 
-import math
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QRectF, Qt
-from PySide6.QtGui import QImage, QImageWriter, QPaintDevice, QPainter
+from PySide6.QtGui import QPaintDevice, QPainter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
 
@@ -14,13 +14,11 @@ from bamstudio.model.elements import Element
 from bamstudio.project.formats.arrangement import Arrangement, node_keys, saved_arrangement
 from bamstudio.project.loading import Project
 from bamstudio.ui.flow.picture import Picture
+from bamstudio.ui.flow.picture_files import as_png, start_without_screen
 from bamstudio.ui.flow.scene import FlowScene
 from bamstudio.ui.flow.scene_items import SceneItems
 from bamstudio.ui.kit.theme import theme
 from bamstudio.workspace.output_kinds import FLOW_DESCRIPTION
-
-_PIXELS_PER_UNIT = 2
-_MAX_PIXELS, _MAX_SIDE = 60_000_000, 30_000
 
 
 def export_without_screen(project: Project, elements: set[Element] | None, path: Path, unfold: bool = False) -> None:
@@ -29,9 +27,7 @@ def export_without_screen(project: Project, elements: set[Element] | None, path:
     The whole model, for which `elements` is None, is drawn with its saved positions and groups.
     """
     arrangement = saved_arrangement(project.model.path) if elements is None else Arrangement()
-    if QApplication.instance() is None:
-        QApplication(["bamstudio", "-platform", "offscreen"])
-        theme.apply("light")
+    start_without_screen()
     unfolded = set(node_keys(project.model.elements).values()) if unfold else ()
     export(Picture(project, elements, QApplication.font(), arrangement=arrangement, unfolded=unfolded), path)
 
@@ -43,21 +39,20 @@ def export(picture: Picture, path: Path) -> None:
         elements = {element for element in picture.contents.key_of if element in project.flow.graph}
         content = as_dot(project.flow, project.model.root, elements).encode()
     else:
-        scene, buffer = FlowScene(), QBuffer()
+        scene = FlowScene()
         scene.keeps_detail = True
         scene.show_items(SceneItems(picture, set()))
         scene.setSceneRect(scene.contents_rect)
         if path.suffix.lower() == ".png":
-            _write_png(scene, buffer)
+            content = as_png(scene.sceneRect().size(), partial(_render, scene), FLOW_DESCRIPTION)
         else:
-            _write_svg(scene, buffer, project.model.root.name)
-        content = bytes(buffer.data().data())
+            content = _as_svg(scene, project.model.root.name)
     with replacing(path) as file:
         file.write(content)
 
 
-def _write_svg(scene: FlowScene, buffer: QBuffer, title: str) -> None:
-    size = scene.sceneRect().size().toSize()
+def _as_svg(scene: FlowScene, title: str) -> bytes:
+    size, buffer = scene.sceneRect().size().toSize(), QBuffer()
     generator = QSvgGenerator()
     generator.setSize(size)
     generator.setTitle(title)
@@ -66,15 +61,7 @@ def _write_svg(scene: FlowScene, buffer: QBuffer, title: str) -> None:
     generator.setResolution(96)
     generator.setOutputDevice(buffer)
     _render(scene, generator)
-
-
-def _write_png(scene: FlowScene, buffer: QBuffer) -> None:
-    size = scene.sceneRect().size()
-    max_scales = math.sqrt(_MAX_PIXELS / (size.width() * size.height())), _MAX_SIDE / max(size.width(), size.height())
-    image = QImage((size * min(_PIXELS_PER_UNIT, *max_scales)).toSize(), QImage.Format.Format_RGB32)
-    _render(scene, image)
-    image.setText("Description", FLOW_DESCRIPTION)
-    QImageWriter(buffer, b"png").write(image)
+    return bytes(buffer.data().data())
 
 
 def _render(scene: FlowScene, device: QPaintDevice) -> None:
