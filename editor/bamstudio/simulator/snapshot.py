@@ -316,7 +316,7 @@ class RunSnapshot:
     failures: list[tuple[int, Failure]] = field(default_factory=list)
     held: list[EventRow] = field(default_factory=list)
     deadline_count: int | None = None
-    """This counts the pending deadlines. It is None when the model has no deadlines, and while the run is busy."""
+    """This counts the pending deadlines. It is None when the model has none, for a dashboard and while busy."""
     deadlines: list[DueRow] = field(default_factory=list)
     instance_count: int = 0
     instances: list[InstanceRow] = field(default_factory=list)

@@ -95,7 +95,7 @@ def snapshot_of(run: Run, request: SnapshotRequest, is_busy: bool) -> RunSnapsho
         ],
     )
     if not is_busy:
-        if engine.deadlines.all:
+        if engine.deadlines.all and not request.gadgets:  # The dashboard lists none, and they are slow to find.
             pending, snapshot.deadline_count = engine.deadlines.pending(MOST_ROWS)
             snapshot.deadlines = [_due_row(run, deadline) for deadline in pending]
         snapshot.kpis = shown_kpis(engine)

@@ -43,7 +43,8 @@ class ContributionTracker:
         entry holds the `measured` values as `measuring` reads them. The `tests` decide whether there is one, and in
         which group. A volatile entry can change although its instance is not touched and none of its stopwatches runs.
         """
-        self.entries: dict[Instance, Any] = {}
+        self._entries: dict[Instance, Any] = {}
+        """This has the entries of unselected instances too, so that a change of selection reads no instance."""
         self._context = context
         self._entry_of = entry_of
         self._update_totals = update_totals
@@ -57,15 +58,23 @@ class ContributionTracker:
         self._selected: Selected = None
         self._touched = context.watch()
 
+    @property
+    def entries(self) -> dict[Instance, Any]:
+        """Return the entries that were in the totals at the last refresh. They must not be changed."""
+        entries, selected = self._entries, self._selected
+        return entries if selected is None else {instance: entries[instance] for instance in entries.keys() & selected}
+
     def close(self) -> None:
         self._context.unwatch(self._touched)
 
     def refresh(self, now: datetime, selected: Selected = None) -> None:
         """Bring the totals up to date as of `now`, counting only the selected instances."""
-        touched = self._changed(selected)
+        if selected is not self._selected:
+            self._select(selected)
+        touched = self._changed()
         affected = self._affected_by_clock(now, touched) if self._running and now != self.now else ()
         self.now = now
-        entries, entry_of = self.entries, self._entry_of
+        entries, entry_of = self._entries, self._entry_of
         leaving, entering = [], []
         # In order of creation, instances lie close together in memory.
         is_first = (
@@ -73,34 +82,40 @@ class ContributionTracker:
         )
         for instance in self._context.instances if is_first else chain(touched, affected):
             old = entries.get(instance)
-            new = entry_of(instance, now) if instance.exists and (selected is None or instance in selected) else None
+            new = entry_of(instance, now) if instance.exists else None
             if new == old:
                 continue
-            if old is not None:
+            counts = selected is None or instance in selected
+            if counts and old is not None:
                 leaving.append(old)
             if new is None:
                 del entries[instance]
             else:
                 entries[instance] = new
-                entering.append(new)
+                if counts:
+                    entering.append(new)
         for running in self._running:
             running.forget(touched)
             running.track(touched if self._can_enter_by_waiting else filter(entries.__contains__, touched), now)
         touched.clear()
+        self._change_totals(leaving, entering)
+
+    def _select(self, selected: Selected) -> None:
+        entries = self._entries
+        old, new = (entries.keys() if own is None else entries.keys() & own for own in (self._selected, selected))
+        self._selected = selected
+        self._change_totals(list(map(entries.__getitem__, old - new)), list(map(entries.__getitem__, new - old)))
+
+    def _change_totals(self, leaving: list[Any], entering: list[Any]) -> None:
         for changed, sign in ((leaving, -1), (entering, 1)):
             if changed:
                 self._update_totals(changed, sign)
 
-    def _changed(self, selected: Selected) -> set[Instance]:
-        touched, instances = self._touched, self._context.instances
+    def _changed(self) -> set[Instance]:
         self._context.notify_watchers()
         if self._is_volatile:
-            touched.update(instances)
-        elif selected is not self._selected:
-            old, new = (frozenset(instances) if chosen is None else chosen for chosen in (self._selected, selected))
-            touched |= old ^ new
-        self._selected = selected
-        return touched
+            self._touched.update(self._context.instances)
+        return self._touched
 
     def _affected_by_clock(self, now: datetime, touched: set[Instance]) -> set[Instance]:
         """Return the untouched instances whose entries the move of the clock may have changed."""
