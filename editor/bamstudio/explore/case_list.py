@@ -43,7 +43,7 @@ def listed_columns(context: Element, is_for_export: bool = False) -> list[Column
     verdicts = (value for value in values if value.is_verdict)
     first = (every[name] for name in (columns.STATE, columns.START, columns.DURATION))
     last = (every[name] for name in (columns.END, columns.LATEST_ACTIVITY))
-    return list(dict.fromkeys((*key_columns(context), *first, *verdicts, *last, *values)))
+    return list(dict.fromkeys((*key_columns(context), *first, *verdicts, *values, *last)))
 
 
 def title_of(column: Column) -> str:

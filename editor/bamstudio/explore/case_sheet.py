@@ -52,9 +52,9 @@ def description(log: "CaseLog", listing: Listing) -> Iterator[str]:
 def _header(column: Column, log: "CaseLog") -> str:
     if column.type is Type.DURATION:
         return f"{title_of(column)} ({'working hours' if column.element in log.context.working_times else 'hours'})"
-    return (
-        f"{title_of(column)} ({log.context.element.model_zone})" if column.type is Type.DATE_TIME else title_of(column)
-    )
+    if column.type is Type.DATE_TIME:
+        return f"{title_of(column)} ({log.context.element.model_zone})"
+    return title_of(column)
 
 
 def _cell(value: Any, zone: tzinfo, as_text: bool) -> Any:

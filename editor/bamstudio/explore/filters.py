@@ -91,6 +91,7 @@ class HasValue(Condition):
 
     def mask(self, log: "CaseLog") -> "pl.Series":
         column = log.coded(self.column)
+        column.require_comparable(next((value for value in self.values if value is not None), None))
         codes = [code for code in map(column.code_of, self.values) if code is not None]
         return column.codes.is_in(codes).fill_null(None in self.values) ^ self.is_negated
 

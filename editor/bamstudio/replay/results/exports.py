@@ -1,4 +1,4 @@
-"""This module exports a run's alerts, instances, cases, cubes and report, in the format that each file's suffix names."""
+"""This module exports a run's alerts, instances, cases, cubes and report, in the format that a file's suffix names."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator

@@ -18,6 +18,7 @@ MOST_LANES, MOST_CHILDREN, MOST_COLUMNS = 150, 30, 300
 _EARLIEST, _LATEST = datetime(2, 1, 1, tzinfo=UTC), datetime(9998, 1, 1, tzinfo=UTC)
 _SHORTEST_FIT = timedelta(minutes=1)
 _LIMITS = (Style.LIMIT_MOVED, Style.LIMIT_DROPPED, Style.LIMIT_AHEAD, Style.LIMIT_REACHED)
+_OF_A_CASE = {topic.value for topic in (Topic.RULE, Topic.ALERTS, Topic.FAILURES, Topic.EVENTS, Topic.CHILD)}
 _REACH_AHEAD, _REACH_OTHERWISE = 6, 0.5
 """Pending limits, and then the clock and other limits, are fitted in if they are within so many lengths of the life."""
 
@@ -27,6 +28,10 @@ def assembled(life: Life, viewport: Viewport, clock: datetime) -> InstanceLanes:
     tracks = [track for track in life.tracks if track.topic is Topic.RULE or track.outermost(latest)]
     outermost = [entry for track in (*tracks, *children) for entry in track.outermost(latest)]
     fitted, extent = _periods(life, outermost)
+    if life.closed:  # Its instance may be kept for long after that, with a limit that only ends it.
+        own = (track for track in (*tracks, *children) if _rank(track) in _OF_A_CASE)
+        fitted, _ = _periods(life, [entry for track in own for entry in track.outermost(latest)], life.closed)
+        extent = Period(min(fitted.start, extent.start), max(fitted.end, extent.end))
     period, columns = viewport.period or fitted, min(max(viewport.columns, 1), MOST_COLUMNS)
     listed = _children_in(children, period)
     ordered = sorted((*tracks, *listed), key=_rank)
@@ -60,11 +65,11 @@ def _children_in(children: list[ChildTrack], period: Period) -> list[ChildTrack]
     return sorted(alive, key=lambda child: not child.violated)[:MOST_CHILDREN]
 
 
-def _periods(life: Life, entries: Sequence[Entry]) -> tuple[Period, Period]:
+def _periods(life: Life, entries: Sequence[Entry], closed: datetime | None = None) -> tuple[Period, Period]:
     """Return the period that fits what has happened, and the one that has every mark."""
     latest = life.latest
     happened = [entry.start for entry in entries if entry.style not in _LIMITS]
-    happened += [life.created] if latest.ending is None else [life.created, latest.time]
+    happened += [life.created, closed or (life.created if latest.ending is None else latest.time)]
     if any(entry.style in (Style.RUNNING, Style.AT_RISK) and entry.end == latest.time for entry in entries):
         happened.append(latest.time)
     start, end = min(happened), max(happened)
@@ -97,6 +102,8 @@ def _summary(life: Life, tracks: list[Track], entries: Sequence[Entry]) -> str:
     for verdict in (rule_kinds.VIOLATED, rule_kinds.PENDING, rule_kinds.MET):
         if names := [track.name for track in rules if track.verdict(latest) == verdict]:
             sentences.append(f"{verdict.capitalize()}: {', '.join(names)}.")
+    if life.closed:
+        return " ".join([*sentences, f"Closed after {readable(max(life.closed - life.created, timedelta()))}."])
     if latest.ending is not None:
         return " ".join([*sentences, f"Ended after {readable(max(latest.time - life.created, timedelta()))}."])
     # A log's case stays active long after its last event, so its age would mislead.

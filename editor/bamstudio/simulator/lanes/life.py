@@ -1,6 +1,7 @@
 """This module reads an instance's life into tracks. As the run goes on, it reads only what is new."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from itertools import compress
 from operator import itemgetter, ne
 
@@ -28,6 +29,8 @@ class Life:
         self.context: Element = instance.context.element
         self.created = instance.created
         self.latest = Latest([], instance.created, None)
+        self.closed: datetime | None = None
+        """This is when the case was closed, if it is and its context says when."""
         self.occurrences = Occurrences(run)
         self._slot_tracks: list[SlotTrack] = []
         self._count = 0
@@ -57,6 +60,7 @@ class Life:
         self.occurrences.read(instance, transactions, timeline.history.places_of(instance, self._count))
         self._count += len(transactions)
         ending = timeline.history.moments_of(instance.number)[-1] if instance.ended else None
+        self.closed = instance.closed_at(self._run.clock) if instance.context.closed_at else None
         self.latest = Latest(values, instance.ended or self._run.clock, ending)
 
     def _new_tracks(self, instance: Instance, creation: Transaction) -> Iterator[SlotTrack]:

@@ -5,7 +5,7 @@ from functools import cache
 
 from bamstudio.events.event import Event
 from bamstudio.expressions import lexical
-from bamstudio.model import kinds
+from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element, document_order
 from bamstudio.runtime.instances import Instance
 from bamstudio.simulator.lanes.data import Topic
@@ -56,12 +56,13 @@ class Occurrences:
             receivers.add(ancestor.number)
             ancestor = ancestor.parent
         for transaction, (start, end) in zip(transactions, places, strict=True):
-            self._read_entries(transaction, range(start, end, 2), instance.number, receivers)
+            self._read_entries(transaction, range(start, end, 2), instance, receivers)
         self._read_rule_alerts(family, dict.fromkeys(transaction.moment for transaction in transactions))
         for failure in self._timeline.history.failures_of(instance)[len(self._failures.points.entries) :]:
             self._failures.add(*failure)
 
-    def _read_entries(self, transaction: Transaction, places: range, own: int, receivers: set[int]) -> None:
+    def _read_entries(self, transaction: Transaction, places: range, instance: Instance, receivers: set[int]) -> None:
+        own = instance.number
         entries, moment, event = self._timeline.activity.log.entries, transaction.moment, transaction.event
         delivered: list[Element] = []
         reached: list[int] = []
@@ -84,11 +85,13 @@ class Occurrences:
                         self._firings[element] = FiringTrack(self._run, Topic.TRIGGER, element.name, element)
                     self._firings[element].add(time_of(transaction, self._timeline), moment)
         if event and delivered:
-            self._add_event(event, moment, delivered)
+            self._add_event(
+                event, moment, delivered, _activity_in(transaction, instance) or self._run.activity_of(event)
+            )
 
-    def _add_event(self, event: Event, moment: int, inbounds: list[Element]) -> None:
-        """Add a log's row to the track of its activity, and any other event to that of each inbound event."""
-        if self._run.activity_fields and (activity := self._run.activity_of(event)):
+    def _add_event(self, event: Event, moment: int, inbounds: list[Element], activity: list[str]) -> None:
+        """Add an event to the track of its activity or, if it has none, to that of each inbound event."""
+        if activity:
             self._add_to(activity[0], activity[0], inbounds[-1], event, moment, ", ".join(activity[1:]))
             return
         for inbound in inbounds:
@@ -139,6 +142,17 @@ class Occurrences:
             moment, alert = alerts[number]
             if moment in moments and alert.file in paths and (text := texts.get((alert.file, alert.data["key"]))):
                 self._rule_alerts.add(number, text)
+
+
+def _activity_in(transaction: Transaction, instance: Instance) -> list[str]:
+    """Return the activity of a transaction's step, and any transition, if the context names its activities."""
+    slot = instance.context.step_slot
+    if slot is None or not instance.context.element.get(fields.ACTIVITY).strip():
+        return []
+    step = transaction.after[slot]
+    if step is transaction.before[slot] or not (activity := lexical.to_output(step.activity)):
+        return []
+    return [activity, *filter(None, [lexical.to_output(step.transition)])]
 
 
 def _with_descendants(instance: Instance) -> list[Instance]:
