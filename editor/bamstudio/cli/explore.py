@@ -11,11 +11,14 @@ import click
 
 from bamstudio import garbage_collection
 from bamstudio.cli import parameters
+from bamstudio.cli.causes_report import causes_document, causes_lines, wanted_rule
 from bamstudio.cli.engines import replay_locally
 from bamstudio.cli.inputs import event_files, input_paths
 from bamstudio.cli.notices import notify, notify_of_failures
 from bamstudio.cli.process_report import process_document, process_lines
 from bamstudio.cli.replay_options import replay_options, wanted_replay
+from bamstudio.errors import InputError
+from bamstudio.explore.causes.query import CausesQuery
 from bamstudio.explore.columns import context_named
 from bamstudio.explore.filters import CaseFilter
 from bamstudio.explore.process_map.drawing import MapDrawing
@@ -34,13 +37,20 @@ from bamstudio.workspace.outputs import check_outputs
 @click.option("--format", "output_format", type=click.Choice(["text", "json"]), default="text")
 @click.option("--context", metavar="ID", default="", help="Whose instances are the cases.  [default: the first]")
 @click.option("-o", "--output", type=parameters.output_file((".svg", ".png", ".dot")), help="Draw the map.")
-def command(output: Path | None, output_format: str, context: str, **replaying: Any) -> None:
+@click.option("--causes", metavar="RULE", help="Also list what goes with this rule's violations; '' is the only rule.")
+@click.option("--slow", is_flag=True, help="Also list what goes with slow cases.")
+def command(
+    output: Path | None, output_format: str, context: str, causes: str | None, slow: bool, **replaying: Any
+) -> None:
     """Print the process behind a log: its activities, what follows what, and its variants.
 
     EVENTS are read as by `run`. Without EVENTS, the project's own logs are explored.
     """
+    if slow and causes is not None:
+        raise InputError("Give either --causes or --slow.")
     project, events, options = wanted_replay(**replaying)
-    case_filter = CaseFilter(context_named(project.model, context).id)
+    rule = None if causes is None else wanted_rule(project.model, causes, context)
+    case_filter = CaseFilter(((rule and rule.context) or context_named(project.model, context)).id)
     if output and output.suffix.lower() == ".png":
         require_libraries(FOR_ANY_SCREEN)
     options = replace(options, engine=replace(options.engine, records_steps=True))
@@ -50,10 +60,13 @@ def command(output: Path | None, output_format: str, context: str, **replaying: 
         temporaries.enter_context(garbage_collection.tuned(garbage_collection.REPLAY))
         result = replay_locally(project, files, options, None, scratch)
         log, account = CaseLogs(result.engine).log(case_filter), result.account
+        found = CausesQuery(rule.id if rule else "").answer(log) if rule or slow else None
         if output_format == "json":
-            sys.stdout.writelines(json_lines(process_document(log) | {"data": account.record()}))
+            of_causes = causes_document(found, rule) if found else {}
+            sys.stdout.writelines(json_lines(process_document(log) | of_causes | {"data": account.record()}))
         else:
-            sys.stdout.writelines(f"{line}\n" for line in process_lines(log))
+            lines = (*process_lines(log), *(causes_lines(found, rule) if found else ()))
+            sys.stdout.writelines(f"{line}\n" for line in lines)
         if output:
             save_map(MapDrawing(MapQuery().answer(log), EstimatedFont), output, _svg_to_png)
         notify_of_failures(result)

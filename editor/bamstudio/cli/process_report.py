@@ -1,16 +1,14 @@
 """This module presents the process behind a log of cases, as a JSON document or as tables for a terminal."""
 
 from collections.abc import Iterator
-from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 from bamstudio.cli.report import listing
 from bamstudio.cli.terminal import printable
 from bamstudio.dashboard.shares import PERCENT
 from bamstudio.errors import counted, shortened
-from bamstudio.explore.filters import ARROW
 from bamstudio.explore.process_map.figures import ProcessMap
-from bamstudio.explore.variants import Variant, VariantsQuery, folded
+from bamstudio.explore.variants import VariantsQuery
 from bamstudio.expressions.display import readable
 
 if TYPE_CHECKING:
@@ -80,7 +78,10 @@ def process_lines(log: "CaseLog") -> Iterator[str]:
     yield from _table(
         "Variants",
         ["cases", "share", "median duration", "activities"],
-        [(row.cases, PERCENT.text(Decimal(row.cases) / totals.cases), row.median, _sequence(row)) for row in variants],
+        [
+            (row.cases, PERCENT.text(row.share), row.median, shortened(row.in_words(), _MAX_VARIANT_LENGTH))
+            for row in variants
+        ],
     )
 
 
@@ -94,13 +95,3 @@ def _table(title: str, header: list[str], rows: list[tuple[Any, ...]]) -> Iterat
     """Yield a table of as many of the rows' cells as the header has titles."""
     yield f"{title}: {len(rows):,}"
     yield from listing(header, (list(map(readable, row[: len(header)])) for row in rows), len(rows), _FOR_ALL)
-
-
-def _sequence(variant: Variant) -> str:
-    parts = (
-        ARROW.join(repeat.activities)
-        if repeat.times == 1
-        else f"{repeat.times} times ({ARROW.join(repeat.activities)})"
-        for repeat in folded(variant.activities)
-    )
-    return shortened(ARROW.join(parts), _MAX_VARIANT_LENGTH)

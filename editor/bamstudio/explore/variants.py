@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from decimal import Decimal
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -20,7 +21,7 @@ class Variant(NamedTuple):
 
     activities: tuple[str, ...]
     cases: int
-    share: float
+    share: Decimal
     open_cases: int
     median: timedelta | None
     """This is the median duration of the closed cases. It is None if all are open."""
@@ -76,7 +77,7 @@ class VariantsQuery(Query[Variants]):
             self.order.value, descending=self.is_descending, nulls_last=True, maintain_order=True
         )
         rows = [
-            Variant(log.variants[number], cases, cases / log.cases.height, open_cases, median)
+            Variant(log.variants[number], cases, Decimal(cases) / log.cases.height, open_cases, median)
             for number, cases, open_cases, median, _ in ordered.slice(0, self.limit).iter_rows()
         ]
         activities = log.whole.remembered(_activities, lambda: _activities(log.whole))

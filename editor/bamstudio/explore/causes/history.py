@@ -63,7 +63,7 @@ class History:
             return  # It is the state or the latest activity, for which the steps stand.
         codes = {cell: code for code, cell in enumerate(distinct)}
         rows = rows.with_columns(code=pl.Series(list(map(codes.get, cells)), dtype=pl.UInt32)).drop_nulls("code")
-        rows = rows.filter((_CODE != _CODE.shift()) | _CASE.is_first_distinct())
+        rows = rows.filter((_CODE.shift() != _CODE) | _CASE.is_first_distinct())
         rows = self._not_before_its_step(value, rows)
         first = rows.filter(_CASE.is_first_distinct())
         is_number = value.metric.value_type in NUMBERS
@@ -121,7 +121,7 @@ class History:
 def _dated(log: CaseLog) -> pl.DataFrame:
     """Return the steps, with no time for one that created its case."""
     start = log.cases["start"].gather(log.steps["case"])
-    return log.steps.with_columns(time=pl.when(~_CASE.is_first_distinct() | (_TIME > start)).then(_TIME))
+    return log.steps.with_columns(time=pl.when(~_CASE.is_first_distinct() | (start < _TIME)).then(_TIME))
 
 
 def _inherited(value: UsableValue, instance: Instance) -> Any:

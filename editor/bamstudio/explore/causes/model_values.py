@@ -1,4 +1,4 @@
-"""This module chooses, from the model alone, the values and steps that can explain an outcome and not merely tell it."""
+"""This module chooses, from the model alone, the values and steps that may explain an outcome, not just tell it."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

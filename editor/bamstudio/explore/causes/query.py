@@ -76,7 +76,7 @@ class Causes(NamedTuple):
         if self.violated in (0, self.cases):
             return "All of these cases have the same outcome, so there is nothing to compare."
         if not self.tried:
-            return f"There is nothing to compare. That needs {FEWEST_CASES} cases with a value or step, and as many without."
+            return f"A comparison needs at least {FEWEST_CASES} cases with a value or step, and as many without it."
         return f"Nothing goes with it. No value or step stands out by more than chance ({self.tried:,} tried)."
 
 

@@ -1,6 +1,6 @@
 """This module says how likely chance alone is to give a group so many violations.
 
-Each function returns the natural logarithm of that probability, since the probability itself can be too small for a float.
+Each function returns the natural logarithm of that probability, which itself can be too small for a float.
 """
 
 from collections.abc import Callable

@@ -21,7 +21,9 @@ _SHARE_TEXT_WIDTH = 48
 _ORDERS = {
     Column[Variant]("Cases", lambda variant: variant.cases, 76, is_number=True): VariantOrder.CASES,
     Column[Variant]("Share", lambda variant: PERCENT.text(variant.share), 120, is_number=True): VariantOrder.CASES,
-    Column[Variant]("Still open", lambda variant: variant.open_cases or None, 86, is_number=True): VariantOrder.OPEN_CASES,
+    Column[Variant](
+        "Still open", lambda variant: variant.open_cases or None, 86, is_number=True
+    ): VariantOrder.OPEN_CASES,
     Column[Variant](
         "Median duration",
         lambda variant: variant.median,
