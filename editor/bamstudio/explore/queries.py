@@ -50,6 +50,8 @@ class CaseLogs:
         self._log: CaseLog | None = None
         self._changed: set[Instance] = set()
         self._answers: dict[Query[Any], Any] = {}
+        self.has_steps = True
+        """This is False once the instances have given up their steps. No new log can be made then."""
 
     def log(self, case_filter: CaseFilter) -> "CaseLog":
         """Return the cases that a filter leaves now. Raises `InputError` if it names what the model does not have."""
@@ -85,6 +87,8 @@ class CaseLogs:
                 watched.watchers.append(self._changed)
             watched.notify_watchers()
         if self._log is None or self._changed or self._log.context is not context or self._log.now != engine.now:
+            if not self.has_steps:
+                raise InputError("The run is being repeated on the changed model.")
             self._changed.clear()
             self._log, self._answers = CaseLog(engine, context), {}
         return self._log.whole

@@ -20,7 +20,7 @@ class Activity:
 
     def __init__(self, log: ActivityLog, history: ValueHistory) -> None:
         self.log, self._history = log, history
-        self.starts = array("q", [0])
+        self.starts = array("I", [0])
         """This has the place in the log at which each moment starts, and then the place after the last one."""
         self._totals: list[Counter[int]] = [Counter()]
         self._last_total = 0, self._totals[0]

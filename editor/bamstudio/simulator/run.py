@@ -156,7 +156,8 @@ class Run:
 
     def repeat(self, earlier: "Run") -> Iterator[None]:
         """Repeat all that another run has been through, and take over its waiting events."""
-        self.arrivals, actions = earlier.arrivals, _arrivals_of(earlier.timeline.moments)
+        self.arrivals = earlier.arrivals
+        actions = ((moment.clock, moment.action) for moment in earlier.timeline.moments if moment.action)
         self.notices, self.has_far_times = earlier.notices, earlier.has_far_times
         if earlier.engine.clock is None:
             return
@@ -189,6 +190,14 @@ class Run:
             position += 1
         self.timeline.seek(position)
 
+    def forget_past(self) -> None:
+        """Free the earlier states and the steps, as the run is about to be replaced. It must not be rewound."""
+        self.timeline.forget_past()
+        self.case_logs.has_steps = False
+        for instance in self.engine.population.instances:
+            if instance.context.step_slot is not None:
+                instance.values[instance.context.step_slot] = None
+
     def bare_engine(self) -> Engine:
         """Return the engine in its latest state, without the history that takes most of the memory. The run is over."""
         engine = self.engine
@@ -196,9 +205,7 @@ class Run:
         engine.on_commit = engine.on_fate = engine.on_roll_back = None
         if engine.activity:
             del engine.activity.entries[:]
-        for instance in engine.population.instances:
-            if instance.context.step_slot is not None:
-                instance.values[instance.context.step_slot] = None
+        self.forget_past()
         return engine
 
     def recorded(self) -> RecordedRun:

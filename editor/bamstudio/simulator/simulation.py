@@ -26,6 +26,8 @@ from bamstudio.simulator.snapshot_builder import figures_of, snapshot_of
 from bamstudio.simulator.what_if import WhatIf
 from bamstudio.validation.validator import require_valid
 
+_MOMENTS_HELD_TWICE = 50_000
+"""A longer run gives up its past while it is repeated on a new model, since both would take too much memory."""
 _Job = SimulatorInput | partial[Iterator[None]]
 _Sources = tuple[Path, Mapping[Path, str], RunOptions, int]
 
@@ -157,9 +159,17 @@ class Simulation:
             return  # A later edit has replaced these sources. Without a run, the inputs up to that edit would be lost.
         garbage_collection.free_dropped()
         path, texts, options, version = sources
-        # The window sends a model with Python code only once the user has trusted it.
-        run = Run(require_valid(project_of_texts(path, texts, options.parameters, trusts_code=True)), options)
+        try:
+            # The window sends a model with Python code only once the user has trusted it.
+            run = Run(require_valid(project_of_texts(path, texts, options.parameters, trusts_code=True)), options)
+        except InputError as error:
+            if not self._run or self._run.timeline.history.has_values:
+                raise
+            # The run that is to stay has already given up its past, so it is repeated.
+            run, version, self._error = Run(self._run.project, self._run.options), self._version, error
         if (earlier := self._run) and earlier.engine.clock:
+            if earlier.timeline.position > _MOMENTS_HELD_TWICE and not earlier.timeline.is_rewound:
+                earlier.forget_past()
             for _ in run.repeat(earlier):
                 yield
                 if sources is not self._sources:

@@ -23,7 +23,7 @@ from bamstudio.simulator.activity import Activity
 from bamstudio.simulator.value_history import ValueHistory
 
 _SECONDS_BETWEEN_CHECKPOINTS = 0.04
-_WORK_PER_CHECKPOINT = 12
+_WORK_PER_CHECKPOINT = 20
 """The work between two checkpoints takes at least this many times as long as one, since they can be slow and large."""
 _first = itemgetter(0)
 
@@ -113,6 +113,12 @@ class Timeline:
             self._checkpoints.append((self.position, self.engine.checkpoint(self._checkpoints[-1][1])))
             cost = time.process_time() - start
             self._next_checkpoint = start + max(_SECONDS_BETWEEN_CHECKPOINTS, _WORK_PER_CHECKPOINT * cost)
+
+    def forget_past(self) -> None:
+        """Free the earlier states, which take most of the memory. The timeline must not be rewound."""
+        del self._checkpoints[1:]
+        self._traces.clear()
+        self.history.forget_values()
 
     def seek(self, position: int) -> None:
         """Put the engine into its state after this many moments. The later moments are kept."""

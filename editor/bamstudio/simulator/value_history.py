@@ -33,13 +33,19 @@ class ValueHistory:
 
     def __init__(self) -> None:
         # By the instance's number, since a replay makes its instances anew. A moment can have several transactions.
-        self._moments: dict[int, list[int]] = defaultdict(list)
+        self._moments: dict[int, array[int]] = defaultdict(partial(array, "I"))
         self._before: dict[int, list[Values | None]] = defaultdict(list)
         self._events: dict[int, list[Event | None]] = defaultdict(list)
-        self._places: dict[int, array[int]] = defaultdict(partial(array, "q"))
+        self._places: dict[int, array[int]] = defaultdict(partial(array, "I"))
         """For each transaction, this has the places in the activity log at which it starts and ends."""
         self._failures: dict[int, list[tuple[int, Event | None, str]]] = defaultdict(list)
         self.latest = -1
+        self.has_values = True
+
+    def forget_values(self) -> None:
+        """Free the earlier values. From now on, every instance seems always to have had its present ones."""
+        self._before.clear()
+        self.has_values = False
 
     def record(self, journal: Journal, moment: int, event: Event | None, places: tuple[int, int]) -> None:
         for instance, before in dict(reversed(journal)).items():  # An instance's first entry is the one that counts.
@@ -100,9 +106,8 @@ class ValueHistory:
         """
         moments = self._moments[instance.number]
         position = bisect_left(moments, moment)
-        return (
-            self._before[instance.number][position] if moments[position : position + 1] == [moment] else instance.values
-        )
+        is_touched = self.has_values and moment in moments[position : position + 1]
+        return self._before[instance.number][position] if is_touched else instance.values
 
     def changes(
         self, instance: Instance, position: int, max_count: int | None = None
@@ -112,7 +117,7 @@ class ValueHistory:
         With `max_count`, about that many are chosen at even distances.
         """
         moments, before = self._moments[instance.number], self._before[instance.number]
-        count = bisect_left(moments, position)
+        count = bisect_left(moments, position) if self.has_values else 0
         stride = 1 + count // max_count if max_count else 1
         chosen = (moment for moment, _ in groupby(moments[index] for index in reversed(range(0, count, stride))))
         return ((moment, before[bisect_left(moments, moment)]) for moment in chosen)
@@ -121,5 +126,5 @@ class ValueHistory:
         """Return an instance's values after a moment. Its present values must be those at the later `position`."""
         moments = self._moments[instance.number]
         following = bisect_left(moments, moment + 1)
-        is_later = following < len(moments) and moments[following] < position
+        is_later = self.has_values and following < len(moments) and moments[following] < position
         return (self._before[instance.number][following] if is_later else None) or instance.values

@@ -77,7 +77,9 @@ class DashboardMode(QWidget):
         middle = widgets.row(self.board, self.arranger.panel, spacing=1)
         foot = widgets.row(self.parameters, *self._tools, self._automatic, margins=(10, 3, 10, 3))
         foot.setStretch(0, 1)
-        layout = widgets.column(self.clock_bar, self.filter_bar, self.notice, self.hint, middle, self.what_if, foot, spacing=0)
+        layout = widgets.column(
+            self.clock_bar, self.filter_bar, self.notice, self.hint, middle, self.what_if, foot, spacing=0
+        )
         layout.setStretchFactor(middle, 1)
         self.setLayout(layout)
         session.analysed.connect(self._follow_model)
