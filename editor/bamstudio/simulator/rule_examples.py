@@ -3,12 +3,14 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import timedelta
 from heapq import nsmallest
 from itertools import count
 from pathlib import Path
 
 from bamstudio.analysis.cubes import named
 from bamstudio.errors import InputError
+from bamstudio.expressions.temporal import ZERO
 from bamstudio.model.elements import Element
 from bamstudio.model.rule_kinds import MET, VIOLATED
 from bamstudio.project.folders import SCENARIO_SUFFIX
@@ -18,6 +20,7 @@ from bamstudio.simulator.inputs import MoveTo
 from bamstudio.simulator.run import Run
 
 _CASES_TRIED = 5
+_MOMENTS_OF_A_SHORT_CASE = 10
 _WORDS = {MET: "kept", VIOLATED: "violated"}
 
 
@@ -43,11 +46,12 @@ def save_examples(run: Run, rule_id: str) -> Path:
 
 
 def _example(run: Run, rule: Element, verdict: str) -> Instance | None:
-    """Return a case with a verdict that has few moments. Those in which a promise was closed are preferred."""
+    """Return a short case with a verdict. For a promise, those that came closest to its limit make the best test."""
     instances, took = run.engine.population.context_of(rule).instances, rule.by_id.get("took")
 
-    def rank(case: Instance) -> tuple[bool, int]:
-        return bool(took and case.read(took, run.clock) is None), len(run.timeline.history.moments_of(case.number))
+    def rank(case: Instance) -> tuple[bool, bool, timedelta, int]:
+        time, length = took and case.read(took, run.clock), len(run.timeline.history.moments_of(case.number))
+        return time is None, length > _MOMENTS_OF_A_SHORT_CASE, (time or ZERO) * (-1 if verdict == MET else 1), length
 
     alike = (case for case in instances if case.read(rule.by_id["verdict"], run.clock) == verdict)
     return next((case for case in nsmallest(_CASES_TRIED, alike, rank) if _replayed(run, rule, [case])), None)

@@ -33,9 +33,7 @@ class Histogram(QWidget):
         self._calendar: Calendar | None = None
         self.setFixedHeight(190)
         self.setCursor(Qt.CursorShape.SplitHCursor)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Histogram of the times")
-        self.setAccessibleDescription("The arrow keys move the limit.")
 
     def show_times(self, times: Times, limits: list[timedelta], calendar: Calendar | None) -> None:
         self._times, self.limits, self._calendar = times, limits, calendar
@@ -141,7 +139,6 @@ class Histogram(QWidget):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(theme.colour("accent"), 2))
         painter.drawLine(QPointF(x, handle.bottom()), QPointF(x, self._floor))
-        painter.setPen(QPen(theme.colour("text" if self.hasFocus() else "accent"), 1))
         painter.setBrush(theme.colour("accent"))
         painter.drawRoundedRect(handle, 9, 9)
         painter.setPen(theme.colour("on_accent"))

@@ -20,11 +20,11 @@ from bamstudio.ui.kit import widgets
 
 _FIRST_PERCENT = 80
 """The limit that is offered first is the lowest round one that this share of the times keeps."""
-_STEPS = {Qt.Key.Key_Up: 1, Qt.Key.Key_Right: 1, Qt.Key.Key_Down: -1, Qt.Key.Key_Left: -1}
+_STEPS = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}
 
 
 class LimitChooser(QWidget):
-    """A limit chooser keeps the limit as text in its field. Dragging and the arrow keys write round values there."""
+    """A limit chooser keeps the limit as text in its field. Dragging, Up and Down write round values there."""
 
     changed = Signal()
 
@@ -38,6 +38,7 @@ class LimitChooser(QWidget):
         self.error = ""
         self.field = QLineEdit(placeholderText="such as 5 days")
         self.field.setAccessibleName("Within")
+        self.field.setToolTip(widgets.tooltip("Type a time, or step through round ones with Up and Down."))
         self.field.setFixedWidth(190)
         self.field.textEdited.connect(self._read_field)
         self.working = QCheckBox("Count only working time")
@@ -78,6 +79,7 @@ class LimitChooser(QWidget):
     def _write(self, limit: timedelta) -> None:
         self.field.setText(exact_duration(limit, self._calendar))
         self.field.selectAll()
+        self.field.setFocus()
         self._read_field()
 
     def _read_field(self) -> None:

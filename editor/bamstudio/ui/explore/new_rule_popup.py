@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QHideEvent, QKeyEvent
+from PySide6.QtGui import QHideEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
 from bamstudio.editing.rules.drafted_rules import add_drafted_rule
@@ -17,7 +17,6 @@ from bamstudio.ui.explore.new_rule_limit import LimitChooser
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.error_label import ErrorLabel
 from bamstudio.ui.session import Session
-from bamstudio.validation.problems import Severity
 
 _WIDTH = 600
 _MAX_NAME_LENGTH = 80
@@ -31,7 +30,6 @@ class NewRulePopup(QFrame):
         self._session, self._explorer, self._draft = session, explorer, draft
         self._forecast: Forecast | None = None
         self._added: RuleTally | None = None
-        self._awaits_test = False
         self.heading = widgets.label(_sentence(draft), "heading", wraps=True)
         self.limit = LimitChooser(explorer.project, draft.then) if draft.demand is Demand.WITHIN else None
         self.share, self.counts = widgets.label(role="title"), widgets.label(role="muted", wraps=True)
@@ -66,6 +64,9 @@ class NewRulePopup(QFrame):
         self._explorer.ask(NewRulePopup)
         self.deleteLater()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.move(self.x(), min(self.y(), self.screen().availableGeometry().bottom() - self.height()))
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             super().keyPressEvent(event)
@@ -75,7 +76,8 @@ class NewRulePopup(QFrame):
 
     def _follow(self) -> None:
         if self._added:
-            self._show_result(self._explorer.answer(self._added))
+            if tally := self._explorer.answer(self._added):
+                self._show_result(tally)
             return
         forecast = self._explorer.answer(self._draft)
         if forecast and forecast != self._forecast and self.limit and isinstance(forecast.whole, Rounds):
@@ -124,11 +126,6 @@ class NewRulePopup(QFrame):
         self._show_result(None)
 
     def _show_result(self, tally: Tally | None) -> None:
-        run = self._explorer.simulation.model_run
-        if self._awaits_test and (run.error_message or run.notice):
-            self._awaits_test = False
-            severity = Severity.ERROR if run.error_message else Severity.NOTICE
-            self.message.show_message(run.error_message or run.notice, severity)
         self.share.setText(tally.in_words if tally else "Running it on all cases…")
         counts = f"{_counts(tally, self._draft)}. " if tally else ""
         self.counts.setText(f"{counts}It is on the dashboard, and Undo takes it back.")
@@ -148,9 +145,8 @@ class NewRulePopup(QFrame):
 
     def _save_test(self) -> None:
         assert self._added
-        run = self._explorer.simulation.model_run
-        run.error_message, run.notice, self._awaits_test = "", "", True
-        run.call(Simulation.save_examples, self._added.rule)
+        self._explorer.simulation.model_run.call(Simulation.save_examples, self._added.rule)
+        self.causes.setFocus()
 
 
 def _quoted(activity: str) -> str:
