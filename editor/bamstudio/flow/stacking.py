@@ -3,6 +3,7 @@
 from bisect import bisect_right, insort
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
+from typing import Protocol
 
 _WORK_BUDGET = 60_000
 _SWEEPS = range(4, 25)
@@ -12,6 +13,19 @@ NODE_GAP = 12
 _GAP_AT_LINE = 7
 
 
+class Neighbour(Protocol):
+    """A neighbour is the place in the next column that an edge leads to."""
+
+    @property
+    def column(self) -> int: ...
+
+    @property
+    def position(self) -> float: ...
+
+    @property
+    def y(self) -> float: ...
+
+
 @dataclass(eq=False, slots=True)
 class LayerCell:
     """A cell is the room in a column for a node, or for an edge that passes through."""
@@ -19,8 +33,8 @@ class LayerCell:
     column: int
     width: float = 0
     height: float = 0
-    lefts: "list[LayerCell]" = field(default_factory=list)
-    rights: "list[LayerCell]" = field(default_factory=list)
+    lefts: list[Neighbour] = field(default_factory=list)
+    rights: list[Neighbour] = field(default_factory=list)
     position: float = 0
     y: float = 0
 
@@ -73,7 +87,7 @@ def _number(column: list[LayerCell]) -> None:
         cell.position = (position + 0.5) / len(column)
 
 
-def _mean_position(cell: LayerCell, neighbours: list[LayerCell]) -> float:
+def _mean_position(cell: LayerCell, neighbours: list[Neighbour]) -> float:
     return sum([neighbour.position for neighbour in neighbours]) / len(neighbours) if neighbours else cell.position
 
 
@@ -106,7 +120,7 @@ def _distance(upper: LayerCell, lower: LayerCell) -> float:
     return (upper.height + lower.height) / 2 + (NODE_GAP if upper.height and lower.height else _GAP_AT_LINE)
 
 
-def _settle(stack: list[LayerCell], offsets: list[float], neighbours: list[list[LayerCell]]) -> None:
+def _settle(stack: list[LayerCell], offsets: list[float], neighbours: list[list[Neighbour]]) -> None:
     """Move cells as near to their neighbours as their order allows. Cells that would collide move as one pool."""
     pools: list[tuple[float, int]] = []
     for cell, offset, others in zip(stack, offsets, neighbours, strict=True):

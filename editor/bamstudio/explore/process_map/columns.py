@@ -29,6 +29,14 @@ def stacks_in_columns(count: int, links: Sequence[Link]) -> dict[Stack, int]:
         passing[target] += weight
     stack_of: list[Stack] = [(node,) for node in range(count)]
     wanted = max(_COLUMNS_ON_SCREEN, round(1.7 * math.sqrt(count)))
+    linked = {frozenset(link[:2]) for link in links}
+
+    def fitness(link: Link) -> tuple[bool, float]:
+        """Prefer a stack that no link has to go around, and two nodes that have little to do with any other."""
+        joined = stack_of[link.source] + stack_of[link.target]
+        is_plain = len(joined) == 2 or {joined[0], joined[-1]} not in linked
+        return is_plain, link.weight / (passing[link.source] + passing[link.target])
+
     while True:
         pairs = [(stack_of[source], stack_of[target]) for source, target, _ in forwards]
         before = _depths(stack_of, pairs)
@@ -43,7 +51,7 @@ def stacks_in_columns(count: int, links: Sequence[Link]) -> dict[Stack, int]:
         ]
         if last < wanted or not joinable:
             return before
-        source, target, _ = max(joinable, key=lambda link: link.weight / (passing[link.source] + passing[link.target]))
+        source, target, _ = max(joinable, key=fitness)
         joined = stack_of[source] + stack_of[target]
         for node in joined:
             stack_of[node] = joined

@@ -19,7 +19,7 @@ def process_map(log: CaseLog, most: int | None = None) -> ProcessMap:
     """
     steps, ranked = _steps(log), _ranked_activities(log)
     shown = ranked if most is None else ranked.head(most)
-    has_starts = log.whole.steps["started"].is_not_null().any()
+    has_starts = log.whole.steps["started"].count() > 0
     activities = [
         Activity(name, occurrences, cases, open_cases, _mean(working))
         for name, occurrences, cases, open_cases, working in shown.sort(-_signed("occurrences"), "activity").rows()
@@ -37,21 +37,28 @@ def usual_size(log: CaseLog) -> int:
 
 def cases_taking(log: CaseLog, source: str | None, target: str | None, shown: Sequence[str]) -> pl.Series:
     """Return the cases that take a direct edge or, if the activities that are shown are given, an indirect one."""
-    is_edge = pl.col("source").eq_missing(pl.lit(source)) & pl.col("target").eq_missing(pl.lit(target))
-    return _passages(_steps(log), shown or None).filter(is_edge, is_indirect=bool(shown))["case"]
+    passages = _passages(_steps(log), shown or None).filter(is_indirect=bool(shown))
+    ends = (
+        pl.col(end).cast(pl.String).eq_missing(pl.lit(name)) for end, name in (("source", source), ("target", target))
+    )
+    return passages.filter(ends)["case"]
 
 
 def _steps(log: CaseLog) -> pl.DataFrame:
-    """Return the steps with their positions, their times in microseconds, and their places in their cases."""
+    """Return the steps with coded activities, times in microseconds, and their places in the log and in their cases."""
 
     def compute() -> pl.DataFrame:
         case = pl.col("case")
-        return log.steps.with_row_index("position").with_columns(
+        if log is not log.whole:
+            return _steps(log.whole).filter(case.is_in(log.cases["case"].implode()))
+        names = pl.Enum(log.steps["activity"].unique().sort())
+        coded = log.steps.with_row_index("position").cast({"activity": names})
+        return coded.with_columns(
             pl.col("time", "started").dt.epoch("us"),
             is_first=case.ne_missing(case.shift()),
             is_last=case.ne_missing(case.shift(-1)),
             is_repeat=~pl.struct("case", "activity").is_first_distinct(),
-            is_open=log.whole.cases["is_open"].gather(log.steps["case"]),
+            is_open=log.cases["is_open"].gather(log.steps["case"]),
         )
 
     return log.remembered(_steps, compute)
@@ -75,7 +82,15 @@ def _ranked_activities(log: CaseLog) -> pl.DataFrame:
 
 def _passages(steps: pl.DataFrame, shown: Sequence[str] | None) -> pl.DataFrame:
     """Return a row for each time that a case takes an edge, on a map of these activities or of all."""
-    steps = steps if shown is None else steps.filter(pl.col("activity").is_in(shown))
+    steps = (
+        steps
+        if shown is None
+        else steps.filter(
+            pl.col("activity").is_in(
+                pl.Series(shown, dtype=pl.String).cast(steps["activity"].dtype, strict=False).implode()
+            )
+        )
+    )
     case, activity, time, position = map(pl.col, ("case", "activity", "time", "position"))
     follows = case.eq_missing(case.shift())
     arrivals = steps.select(

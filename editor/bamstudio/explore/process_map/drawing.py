@@ -8,16 +8,16 @@ from typing import NamedTuple
 from bamstudio.explore.process_map import labels, wording
 from bamstudio.explore.process_map.columns import Link, stacks_in_columns
 from bamstudio.explore.process_map.figures import Activity, Edge, ProcessMap
-from bamstudio.explore.process_map.layout import ARROW, Curve, lay_out
+from bamstudio.explore.process_map.layout import Curve, arrow_points, lay_out
 from bamstudio.explore.process_map.paths import Paths
-from bamstudio.explore.process_map.shapes import Card, Colour, Line, Shape, Text, arrow_head
+from bamstudio.explore.process_map.shapes import Card, Colour, Line, Polygon, Shape, Text
 from bamstudio.explore.process_map.wording import Measure
 from bamstudio.flow.line_breaks import TextMeasure, broken
 from bamstudio.flow.shapes import Box, Size, around, around_points
 
 NAME_SIZE, FIGURE_SIZE = 13, 12
 _LINE_HEIGHT, _PADDING = 15, 6
-_MIN_WIDTH, _WRAP_WIDTH, _MAX_LINES = 72, 132, 4
+_MIN_WIDTH, _WRAP_WIDTH, _WORD_WIDTH, _MAX_LINES = 72, 126, 150, 4
 _TERMINAL = 46, 26
 _BADGE_HEIGHT = 16
 _THINNEST, _THICKEST = 1.1, 5
@@ -57,7 +57,7 @@ class MapDrawing:
         self.paths = Paths(process_map)
         self.edges = self.paths.shown(optional_paths)
         activities = process_map.activities
-        names = [broken(font(NAME_SIZE), activity.name, _WRAP_WIDTH, _MAX_LINES) for activity in activities]
+        names = [self._lines(activity.name) for activity in activities]
         terminals = [wording.START, wording.END][: bool(activities) + any(edge.target is None for edge in self.edges)]
         sizes = [*map(self._size_of, activities, names), *[_TERMINAL] * len(terminals)]
         # The columns depend only on the usual edges, so that nodes stay in theirs while paths are added.
@@ -98,6 +98,9 @@ class MapDrawing:
         return [
             Link(numbers.get(edge.source, start), numbers.get(edge.target, end), edge.occurrences) for edge in edges
         ]
+
+    def _lines(self, name: str) -> tuple[str, ...]:
+        return broken(self.font(NAME_SIZE), name, _WRAP_WIDTH if " " in name else _WORD_WIDTH, _MAX_LINES)
 
     def _size_of(self, activity: Activity, lines: Sequence[str]) -> Size:
         captions = (wording.activity_caption(activity, measure) for measure in Measure)
@@ -145,5 +148,5 @@ class MapDrawing:
         dashes = DOTS if edge.is_indirect else DASHES if edge.is_rework and not is_loop else ()
         return [
             Line(route, max(width, 1.6) if edge.is_indirect else width, colour, dashes),
-            arrow_head(route[-1], ARROW, 3 + width * 0.7, colour),
+            Polygon(arrow_points(route[-1], 3 + width * 0.7), colour),
         ]

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from bamstudio.explore.process_map.layout import Curve, MapLayout
+from bamstudio.explore.process_map.layout import Curve, MapLayout, arrow_points
 from bamstudio.flow.routing import point_on
-from bamstudio.flow.shapes import Box, Point
+from bamstudio.flow.shapes import Box, Point, around_points
 
 HEIGHT = 14
 _SHARES = (0.5, 0.42, 0.58, 0.34, 0.66, 0.26, 0.74, 0.16, 0.84)
@@ -35,7 +35,8 @@ def label_boxes(layout: MapLayout, widths: Sequence[float]) -> list[Box | None]:
         points = (point for cell in _cells(box) for point in passing[cell])
         return len({index for x, y, index in points if left < x < right and top < y < bottom} - {own})
 
-    for box in layout.boxes:
+    arrows = (around_points(arrow_points(route[-1], 3)).grown(-1) for route in layout.routes)
+    for box in (*layout.boxes, *arrows):
         take(box)
     boxes: list[Box | None] = []
     for index, (route, width) in enumerate(zip(layout.routes, widths, strict=True)):
@@ -58,9 +59,11 @@ def _candidates(route: Sequence[Curve], width: float) -> Iterator[Box]:
     if len(route) == 1 and high_y == first[2][1] < min(start_y, first[3][1]):  # A loop's label would hide it.
         x, y = point_on(first, 0.5)
         yield Box(x - width / 2, y - HEIGHT - 2, width, HEIGHT)
+    # A long level stretch is where it is clearest whose label it is.
+    curves = sorted(route, key=lambda curve: curve[0][1] != curve[3][1] or abs(curve[3][0] - curve[0][0]) < width)
     for aside in (0, width / 2 - 2, 2 - width / 2):
         for share in _SHARES if not aside else _SHARES[:1]:
-            for curve in route[:_MOST_CURVES_TRIED]:
+            for curve in curves[:_MOST_CURVES_TRIED]:
                 x, y = point_on(curve, share)
                 yield Box(x + aside - width / 2, y - HEIGHT / 2, width, HEIGHT)
 

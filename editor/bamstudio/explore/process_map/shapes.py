@@ -1,6 +1,5 @@
 """These are the shapes that a drawing of a map consists of."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -51,12 +50,3 @@ class Polygon(NamedTuple):
 
 
 Shape = Card | Text | Line | Polygon
-
-
-def arrow_head(curve: Curve, length: float, half_width: float, fill: Colour) -> Polygon:
-    """Return an arrowhead that continues a curve."""
-    (before_x, before_y), (x, y) = curve[2:]
-    angle = math.atan2(y - before_y, x - before_x)
-    across, down = math.cos(angle), math.sin(angle)
-    corners = [(x + side * down, y - side * across) for side in (half_width, -half_width)]
-    return Polygon([*corners, (x + length * across, y + length * down)], fill)
