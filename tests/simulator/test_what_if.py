@@ -6,7 +6,8 @@ from datetime import timedelta
 import pytest
 
 from bamstudio.editing.snapshot import ProjectSnapshot
-from bamstudio.explore.filters import CaseFilter, HasValue
+from bamstudio.explore.columns import DURATION
+from bamstudio.explore.filters import CaseFilter, HasValue, InRange, PassesThrough
 from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.replay.inputs import Advance, Send
 from bamstudio.runtime.steps import Step
@@ -75,16 +76,20 @@ def test_a_change_that_flips_nothing_says_so(run):
     )
 
 
-def test_before_and_after_are_of_the_same_filtered_cases(run):
+def test_before_is_what_the_filter_left_of_the_earlier_cases(run):
     compared = run.edit("PT10M", "PT30M", filter=CaseFilter("", (HasValue("team", ("x",)),)))
     assert (compared.tiles[REPLY].text, flips(compared)) == (
         "▲ 50 points\nbefore: 50% (1 of 2)",
         [("3", "violated", "met")],
     )
-    compared = run.edit("PT30M", "PT5M", filter=VIOLATED)
-    assert compared.tiles == {REPLY: ("▼ 25 points\nbefore: 25% (1 of 4)", True), CASES: ("as before", False)}
+    compared = run.compared(filter=VIOLATED)
+    assert compared.tiles == {REPLY: ("before: 0% (0 of 3)", True), CASES: ("▼ 2\nbefore: 3", True)}
+    assert compared.flipped == 2
+    by_steps = PassesThrough("open", "step"), InRange(DURATION, timedelta(minutes=25), None)
+    compared = run.compared(filter=VIOLATED.with_conditions(*by_steps))
+    assert (compared.tiles[CASES].text, flips(compared)) == ("▼ 1\nbefore: 2", [("3", "violated", "met")])
     assert run.compared(filter=CaseFilter("", (HasValue("gone", ("x",)),))) is None
-    assert run.compared().flipped == 1
+    assert run.compared().flipped == 2
 
 
 def test_a_changed_rule_is_compared_even_under_another_id(run):

@@ -223,7 +223,7 @@ class TileBefore(NamedTuple):
 
 
 class BeforeAndAfter(NamedTuple):
-    """This says what a series of edits has done to the tiles, and to the cases that the filter leaves."""
+    """This says what a series of edits has done to the tiles, and to the cases that the filter left or leaves."""
 
     edits: list[str]
     """These describe the changes to parameters and rules."""

@@ -1,7 +1,7 @@
 """This module keeps the results from before a series of edits, and compares the dashboard's tiles with them."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
@@ -12,13 +12,14 @@ from bamstudio.dashboard.figure_builder import FigureBuilder
 from bamstudio.dashboard.figures import Figure, Tile
 from bamstudio.dashboard.selection import EVERYTHING, Selection
 from bamstudio.errors import InputError
+from bamstudio.explore.queries import CaseLogs
 from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.project.formats.dashboard_layout import Gadget
-from bamstudio.runtime.aggregation.contributions import Selected
 from bamstudio.runtime.engine import Engine
-from bamstudio.runtime.instances import Context, Instance
+from bamstudio.runtime.instances import Instance
 from bamstudio.sentences.parameters import parameter_name, parameter_text
 from bamstudio.simulator.differences import counterparts, flipped_verdicts, has_changed_results
+from bamstudio.simulator.earlier_cases import earlier_selection
 from bamstudio.simulator.followed import reference_to
 from bamstudio.simulator.run import Run
 from bamstudio.simulator.snapshot import BeforeAndAfter, Flip, SnapshotRequest, TileBefore
@@ -38,6 +39,7 @@ class WhatIf:
         """Take over the engine of a run that is being dropped."""
         self._engine = earlier.bare_engine()
         self._builder = FigureBuilder(self._engine)
+        self._logs = CaseLogs(self._engine)
         self._edits: list[str] = []
         self._old_ids: dict[tuple[bool, str], str] = {}
         """This maps whether an element is a KPI, and its id, to the id that it had before."""
@@ -70,17 +72,18 @@ class WhatIf:
         if run.timeline.is_rewound:
             return None
         try:
-            engine, selection = run.engine, selection_for(run, request)
-        except InputError:  # The figures say that the filter does not fit.
+            selection = selection_for(run, request)
+            selection_before = self._selection_before(run, request, selection)
+        except InputError:  # The filter does not fit one of the two models.
             return None
         contents = zip(request.gadgets, (figure.content for figure in figures), strict=True)
         tiles = {gadget: content for gadget, content in contents if isinstance(content, Tile)}
-        earlier = self._builder.figures(list(map(self._as_before, tiles)), [], 0, self._same_cases(engine, selection))
+        earlier = self._builder.figures(list(map(self._as_before, tiles)), [], 0, selection_before)
         flips = [
             (instance, *flip)
             for number, *flip in self._flips
-            if (instance := engine.population.numbered(number))
-            and ((selected := selection.of(instance.context)) is None or instance in selected)
+            if (instance := run.engine.population.numbered(number))
+            and (_is_in(selection, instance) or _is_in(selection_before, self._counterparts[number]))
         ]
         return BeforeAndAfter(
             self._edits,
@@ -94,19 +97,11 @@ class WhatIf:
         kpi, rule = (self._old_ids.get(key, key[1]) for key in ((True, gadget.kpi), (False, gadget.rule)))
         return replace(gadget, kpi=kpi, rule=rule)
 
-    def _same_cases(self, engine: Engine, selection: Selection) -> Selection:
-        """Return the selected cases as they were. Filtering anew could choose others, if a verdict is filtered on."""
-        if not selection.conditions:
-            return EVERYTHING
-        if selection not in self._selections:
-            by_id = {context.id: selection.of(context) for context in engine.population.contexts.values()}
-            olds = {
-                id_: frozenset(filter(None, (self._counterparts.get(instance.number) for instance in selected)))
-                for id_, selected in by_id.items()
-                if selected is not None
-            }
-            self._selections[selection] = _SameCases(selection, olds)
-        return self._selections[selection]
+    def _selection_before(self, run: Run, request: SnapshotRequest, later: Selection) -> Selection:
+        if later.conditions and later not in self._selections:
+            log = run.case_logs.log(request.filter)
+            self._selections[later] = earlier_selection(self._logs, log, self._counterparts)
+        return self._selections.get(later, EVERYTHING)
 
     def _changed_parameters(self, comparison: changes.Comparison, engine: Engine) -> Iterator[str]:
         before, after = self._engine.project.analysis, engine.project.analysis
@@ -115,15 +110,9 @@ class WhatIf:
                 yield f"{parameter_name(new)}: {parameter_text(old, before)} {_ARROW} {parameter_text(new, after)}"
 
 
-class _SameCases(Selection):
-    """This selection has the earlier counterparts of another one's instances, by the id of their context."""
-
-    def __init__(self, later: Selection, instances: Mapping[str, Selected]) -> None:
-        super().__init__()
-        self.conditions, self._instances = later.conditions, instances
-
-    def of(self, context: Context) -> Selected:
-        return self._instances.get(context.id)
+def _is_in(selection: Selection, instance: Instance) -> bool:
+    selected = selection.of(instance.context)
+    return selected is None or instance in selected
 
 
 def _changed_rules(comparison: changes.Comparison) -> Iterator[str]:
