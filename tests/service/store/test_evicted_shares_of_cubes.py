@@ -35,8 +35,16 @@ OF_THINGS = s.cube(
     m.tag("measure", id="waited_out", aggregationType="avg", source="wait", **{"bs:onlyStopped": "true"}),
     s.dimension("team", "text"),
 )
+KPIS = s.kpis(
+    s.kpi("middle", s.aggregate("median", "n", s.where("text", "equals", "'west'"))),
+    s.kpi("most", s.aggregate("max", "n")),
+    s.kpi("both", s.formula("middle + most")),
+    s.kpi("lately", s.aggregate("sum", "n", s.during("rolling", numPeriods=1, periodType="hours"))),
+)
 GADGETS = [
-    *(Gadget(show, rule=rule) for show in ("tile", "at-risk", "instances") for rule in ("reply", "never")),
+    *(Gadget("trend", kpi=kpi) for kpi in ("middle", "most", "both")),
+    Gadget("instances", rule="reply", within=(("CreationTime:day", START.date()),)),
+    *(Gadget(show, rule=rule) for show in ("tile", "at-risk", "instances", "trend") for rule in ("reply", "never")),
     Gadget("rules"),
     Gadget("at-risk"),
     Gadget("tile", cube="Lines", measure="of_parent"),
@@ -52,7 +60,7 @@ GADGETS = [
 def test_they_are_the_same_before_and_after_a_restart(tmp_path, store, monkeypatch):
     monkeypatch.setattr(Latest, "LENGTH", 5)
     monkeypatch.setattr("bamstudio.dashboard.cube_views._MAX_BARS", 2)
-    model = s.write_summarised(tmp_path, s.cubes(OF_THINGS, OF_LINES), members=[REPLY, NEVER, WAIT, LINE])
+    model = s.write_summarised(tmp_path, KPIS, s.cubes(OF_THINGS, OF_LINES), members=[REPLY, NEVER, WAIT, LINE])
     project = require_valid(load_project(model))
     options = ServiceOptions(project, ServiceSettings(ended_in_memory=3), follows_wall=False)
     replay = Engine(project)
@@ -74,6 +82,8 @@ def test_they_are_the_same_before_and_after_a_restart(tmp_path, store, monkeypat
                 assert not wanted.is_broken
                 assert figure == wanted, gadget
         assert len(processor.engine.population.instances) < 40 < 200 < len(replay.population.instances)
+        [moving] = builder.figures([Gadget("trend", kpi="lately")], [], 0, evicted=evicted)
+        assert (moving.content, moving.note[:32]) == (None, "A service cannot show this trend")
     board = LiveBoard("", GADGETS, dict(zip(GADGETS, served, strict=True)))
     assert read_board(figure_text(board).encode()) == board
     assert read_gadgets(figure_text(GADGETS).encode()) == GADGETS

@@ -19,6 +19,7 @@ _ROOM_FOR_FIGURES = 0.16
 _ROOM_FOR_CASES = 0.3
 """Under a trend, grey bars for the number of cases take this share of the values' height."""
 _MOST_LARGE_DOTS = 60
+_FEW_BARS = 5
 
 
 class SeriesChart(Plot):
@@ -65,6 +66,11 @@ class SeriesChart(Plot):
         if event.button() == Qt.MouseButton.LeftButton and (at := self._position_at(event.position())) is not None:
             self.picked.emit(self.series.steps[at])
 
+    @property
+    def _bar_width(self) -> float:
+        """Return a width at which the one bar that a filter leaves does not fill the chart."""
+        return 0.7 * min(1, len(self.series.positions) / _FEW_BARS)
+
     def _position_at(self, point: QPointF) -> int | None:
         position = round(self.getViewBox().mapSceneToView(self.mapToScene(point.toPoint())).x())
         return position if position in range(len(self.series.steps)) else None
@@ -80,7 +86,7 @@ class SeriesChart(Plot):
         self._bars.setVisible(self._as_bars)
         if self._as_bars:
             heights = [value if math.isfinite(value) else 0 for value in values]
-            self._bars.setOpts(x=series.positions, height=heights, brush=theme.series(0))
+            self._bars.setOpts(x=series.positions, height=heights, width=self._bar_width, brush=theme.series(0))
         else:
             size = 7 if series.grain and len(values) <= _MOST_LARGE_DOTS else 5
             dots = {"symbol": "o" if series.labels else None, "symbolSize": size, "symbolBrush": theme.series(0)}
@@ -92,7 +98,7 @@ class SeriesChart(Plot):
         below = (high - low) * _ROOM_FOR_CASES if series.grain else 0
         self._draw_cases(first, low - room - below, below * 0.6)
         self.value_axis.lowest = low if series.grain else -math.inf
-        above = (high - low) * _ROOM_FOR_FIGURES if self._as_bars else room
+        above = (high - low) * _ROOM_FOR_FIGURES if self._as_bars else 2 * room
         self.setRange(xRange=(first, last), yRange=(low - room - below, high + above), padding=0)
         self._label()
 
@@ -108,7 +114,7 @@ class SeriesChart(Plot):
         if series.grain:
             counts, tint = [count for count, _ in series.counts], theme.colour("muted")
             heights = [height * count / max(counts) for count in counts]
-            self.cases.setOpts(x=series.positions, y0=floor, height=heights, brush=tint)
+            self.cases.setOpts(x=series.positions, y0=floor, height=heights, width=self._bar_width, brush=tint)
             self._most_cases.setText(f"cases started, up to {max(counts):,}", tint)
             self._most_cases.setPos(left, floor + height)
 

@@ -28,7 +28,7 @@ class ValueAxis(pyqtgraph.AxisItem):  # type: ignore[misc]
         return [tick_text(value, self.quantity) for value in values]
 
     def tickSpacing(self, minimum: float, maximum: float, size: float) -> list[tuple[float, float]]:
-        return [(tick_step(maximum - minimum, max(size / _PIXELS_PER_TICK, 4), self.quantity), 0)]
+        return [(tick_step(maximum - max(minimum, self.lowest), max(size / _PIXELS_PER_TICK, 4), self.quantity), 0)]
 
 
 class TimeAxis(pyqtgraph.AxisItem):  # type: ignore[misc]
