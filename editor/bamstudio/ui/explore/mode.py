@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from bamstudio.simulator.instance_ref import InstanceRef
+from bamstudio.ui.explore.activity_hint import ActivityHint
 from bamstudio.ui.explore.cases_view import CasesView
 from bamstudio.ui.explore.causes_view import CausesView
 from bamstudio.ui.explore.explorer import Explorer
@@ -23,6 +24,7 @@ class ExploreMode(QWidget):
         super().__init__()
         self._explorer = explorer
         self.notice = RunNotice(explorer.session, explorer.simulation, logs, show_problems)
+        self.activity_hint = ActivityHint(explorer)
         self.filter_bar = FilterBar(explorer)
         self.tabs = QTabWidget(documentMode=True)
         self.map = MapView(explorer)
@@ -37,7 +39,7 @@ class ExploreMode(QWidget):
         self.causes = CausesView(explorer)
         self.tabs.addTab(self.causes, "Causes")
 
-        layout = widgets.column(self.notice, self.filter_bar, self.tabs, spacing=0)
+        layout = widgets.column(self.notice, self.activity_hint, self.filter_bar, self.tabs, spacing=0)
         layout.setStretchFactor(self.tabs, 1)
         self.setLayout(layout)
         explorer.session.analysed.connect(self._follow_model)
