@@ -76,7 +76,8 @@ class Listing:
         latest: dict[Listing, pl.Series] = log.remembered(Listing, dict)
         if self not in latest:
             latest.clear()
-            cases = log.cases.select("case", rank=_ranks(log, self.sorted_by).gather(log.cases["case"]))
+            ranks = log.whole.remembered((_ranks, self.sorted_by), lambda: _ranks(log, self.sorted_by))
+            cases = log.cases.select("case", rank=ranks.gather(log.cases["case"]))
             cases = cases.filter(self._matches(log)) if self.search else cases
             latest[self] = cases.sort("rank", "case", descending=[self.is_descending, False], nulls_last=True)["case"]
         return latest[self]

@@ -35,6 +35,8 @@ def assembled(life: Life, viewport: Viewport, clock: datetime) -> InstanceLanes:
     period, columns = viewport.period or fitted, min(max(viewport.columns, 1), MOST_COLUMNS)
     listed = _children_in(children, period)
     ordered = sorted((*tracks, *listed), key=_rank)
+    if life.closed:
+        ordered.sort(key=lambda track: _rank(track) == Topic.LIMIT.value)
     lanes = [track.lane(period, columns, latest) for track in ordered[:MOST_LANES]]
     notes = list(_notes(lanes, len(ordered), len(listed), len(children)))
     return InstanceLanes(

@@ -65,6 +65,7 @@ class CaseTable(TableView[CaseRow | None]):
         self.setSelectionMode(TableView.SelectionMode.SingleSelection)
         header = self.horizontalHeader()
         header.setSortIndicatorShown(True)
+        header.setProperty("role", "sorted")
         header.sectionClicked.connect(self._sort_by_click)
         self.verticalScrollBar().valueChanged.connect(self.wants_changed)
 
@@ -136,7 +137,7 @@ class CaseTable(TableView[CaseRow | None]):
             if column.type is Type.DURATION or column.is_verdict:  # The first rows may lack the longer ones.
                 texts.add("cancelled" if column.is_verdict else "00 min 00 s")
             widest = max(map(width_of, texts)) + _ICON_WIDTH * column.is_verdict
-            self.setColumnWidth(position, min(max(widest, width_of(title_of(column)) + 8) + _PADDING, _WIDEST))
+            self.setColumnWidth(position, min(max(widest, width_of(title_of(column))) + _PADDING, _WIDEST))
 
     def _sort_by_click(self, position: int) -> None:
         name = self.listed[position].name

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -48,6 +48,7 @@ class ValuesPage(QWidget):
         self.sense.setCurrentIndex(is_negated)
         self.list = SearchedList("Values", "Search", ticked=self._first_chosen)
         self.list.bar.insertWidget(0, self.sense)
+        self.list.rows.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # Many variants begin alike.
         self.note = ElidedLabel("muted")
         self.apply = widgets.button("Apply", self._apply, "primary")
         foot = widgets.row(self.note, self.apply)
