@@ -16,6 +16,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QFrame
 
+from bamstudio.explore.filters import HasValue
 from bamstudio.simulator.inputs import RunOptions
 from tests.support import rule_forms, tutorial
 from tests.support.canvas_driver import CanvasDriver
@@ -378,3 +379,15 @@ def test_live_canvas(user, tmp_path):
     live.view.fit_all()
     user.click_button("Why?", live.bar)
     take(user, "live-canvas", user.window)
+
+
+def test_the_list_of_cases(user, tmp_path):
+    open_example(user, tmp_path, "service-desk")
+    user.press("Ctrl+6")
+    play_the_sample(user)
+    mode = user.window.modes.explore
+    user.window.modes.explorer.show_cases(HasValue("solution/verdict", ("violated",)))
+    user.wait(lambda: mode.cases.table.rows)
+    user.click_row(mode.cases.table, 2)
+    user.wait(lambda: mode.cases.panel.steps.rows)
+    take(user, "cases", user.window)

@@ -21,6 +21,7 @@ OF_MODE = {
     "Dashboard": "dashboard.md",
     "Tests": "scenarios.md",
     "Service": "service-mode.md",
+    "Explore": "explore.md",
 }
 OF_KIND = {
     kinds.MONITOR: "elements.md",
