@@ -10,7 +10,7 @@ PARTS_OF_A_DAY = ("00:00 and 06:00", "06:00 and 12:00", "12:00 and 18:00", "18:0
 
 
 class FactorKind(StrEnum):
-    """These are the kinds of factor. Of two factors with the same cases, the kind that stands first is shown."""
+    """These are the kinds of factor."""
 
     VALUE = "value"
     FIRST_VALUE = "first value"

@@ -16,6 +16,7 @@ from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.steps import steps_of
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+_WORDS_FOR_THE_END = {"close", "closed", "closing", "closure", "resolution", "outcome"}
 _NEARLY_ALWAYS = 0.95
 _FEWEST_DAYS = 5
 _CASE, _CODE, _TIME = pl.col("case"), pl.col("code"), pl.col("time")
@@ -74,12 +75,14 @@ class History:
             return [Factor(kind, value.field, cell, value.column) for cell in distinct]
 
         changes = rows.height > first.height
-        yield self._listed(first, factors(FactorKind.FIRST_VALUE if changes else FactorKind.VALUE))
         if changes and not is_number and not _only_grows(rows, distinct):
             yield self._listed(rows.unique(["case", "code"], keep="first"), factors(FactorKind.VALUE))
+        yield self._listed(first, factors(FactorKind.FIRST_VALUE if changes else FactorKind.VALUE))
 
     def _not_before_its_step(self, value: UsableValue, rows: pl.DataFrame) -> pl.DataFrame:
         """Date a value such as "resolved by" from the step Resolved, since exports often copy it to earlier rows."""
+        if not _WORDS_FOR_THE_END.isdisjoint(_words(value.field)):
+            return rows.clear()
         steps, words = self._log.steps, {word for word in _words(value.field) if word.endswith("ed")}
         named = [activity for activity in steps["activity"].unique() if not words.isdisjoint(_words(activity)[-1:])]
         if not named:

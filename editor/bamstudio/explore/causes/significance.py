@@ -1,12 +1,17 @@
-"""This module says how likely chance alone is to give a group so many violations.
+"""This module says how far a group's violations lie above the usual, and how likely chance alone is to do that.
 
-Each function returns the natural logarithm of that probability, which itself can be too small for a float.
+A chance is given as the natural logarithm of a probability, which itself can be too small for a float.
 """
 
 from collections.abc import Callable
 from math import lgamma, log
 
 _NEGLIGIBLE = 1e-12
+
+
+def excess_among(violated: int, cases: int, all_violated: int, all_cases: int) -> float:
+    """Return how many more violations some cases have than they would have at the rate of all."""
+    return violated - cases * all_violated / all_cases
 
 
 def chance_among(violated: int, cases: int, all_violated: int, all_cases: int) -> float:

@@ -80,14 +80,14 @@ class CausesView(GroupsView[Cause]):
         if chosen != self._listed:
             self._listed = chosen
             self.table.set_columns(_columns("Violated" if chosen else "Slow"))
-            self.clear()
+            self.clear("")
 
 
 def _columns(outcome: str) -> list[Column[Cause]]:
     return [
         Column("Value or step", lambda cause: cause.factor.in_words(), 330),
         Column(outcome, lambda cause: f"{cause.violated:,} of {cause.cases:,}", 120, is_number=True),
-        Column("Against the other cases", _shares, 240, tip=Cause.counts_in_words),
+        Column("Against the other cases", _shares, 260, tip=Cause.counts_in_words),
         Column(
             "Beyond the usual",
             lambda cause: round(cause.excess),

@@ -72,13 +72,15 @@ class GroupsView(QWidget, Generic[Row]):
                 self.table.selectionModel().clear()
                 self.table.scrollToTop()
             self.show_answer(answer)
+        elif not self.table.rows:
+            self.clear("Working this out…")
         is_behind = bool(self.table.rows) and (simulation.is_out_of_date or simulation.snapshot.is_busy)
         widgets.set_role(self.summary, "warning-text" if is_behind else "muted")
         if is_behind:
             self.summary.setText(_BEHIND)
         self.table.viewport().update()
 
-    def clear(self, reason: str = "") -> None:
+    def clear(self, reason: str) -> None:
         self.summary.setText("")
         self.table.when_empty = reason
         self.table.set_rows([])
