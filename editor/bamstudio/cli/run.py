@@ -29,7 +29,6 @@ from bamstudio.replay.results.exports import (
     INSTANCE_SUFFIXES,
     export_alerts,
     export_instances,
-    export_report,
 )
 from bamstudio.replay.results.folder import FORMATS, ResultFolder
 from bamstudio.replay.results.state_document import json_lines, state_document
@@ -43,7 +42,7 @@ from bamstudio.workspace.outputs import check_outputs
 @click.option("--format", "output_format", type=click.Choice(["text", "json", "csv"]), default="text")
 @click.option("--alerts", type=parameters.output_file(ALERT_SUFFIXES), help="Write outbound events: .jsonl or .xml.")
 @click.option("--instances", type=parameters.output_file(INSTANCE_SUFFIXES), help="Write instances: .csv or .xlsx.")
-@click.option("--report", type=parameters.output_file((".html", ".htm")), help="Write the dashboard as a web page.")
+@click.option("--report", type=parameters.output_file((".html", ".htm")), help="Write a report as a web page.")
 @click.option("--cube", metavar="ID", help="Give the table of this cube, or of this context, instead.")
 @click.option("--by", metavar="DIMENSION[:LEVEL]", multiple=True, help="Group the cube, as in CreationTime:month.")
 @click.option("-o", "--output", type=parameters.output_file(CUBE_SUFFIXES), help="Write the cube: .csv, .xlsx, .json.")
@@ -79,22 +78,20 @@ def command(
         raise InputError("--by, --output and --format csv are for the table of a cube. Name one with --cube.")
     if engine == "local" and (master or partitions):
         raise InputError("--master and --partitions are for --engine spark.")
-    if report and engine == "spark":
-        raise InputError(
-            "--report follows the KPIs over time, which needs all instances in one engine. Leave out --engine."
-        )
     if results and (alerts or instances):
         raise InputError("--results has the alerts and the instances, so leave out --alerts and --instances.")
     folder = ResultFolder(results.absolute(), results_format) if results else None
     table, gadgets = CubeTable(project, cube, by) if cube else None, saved_or_automatic(project) if report else []
     outputs = (alerts, ALERTS), (instances, INSTANCES), (report, REPORT), (output, CUBE)
-    options = replace(options, keeps_history=report is not None)
+    if report and engine == "local":
+        options = replace(options, engine=replace(options.engine, records_steps=True), keeps_history=True)
     with ExitStack() as temporaries:
         files, scratch = event_files(events, temporaries), temporaries.enter_context(tempfile.TemporaryFile())
         check_outputs(outputs, project, input_paths(events, files))
         temporaries.enter_context(garbage_collection.tuned(garbage_collection.REPLAY))
         if engine == "spark":
-            output_options = OutputOptions(bool(instances or not cube), bool(alerts or not cube), folder, cube, by)
+            wants_all = bool(report or not cube)
+            output_options = OutputOptions(wants_all or bool(instances), wants_all or bool(alerts), folder, cube, by)
             result = replay_on_spark(project, files, options, output_options, scratch, master, partitions)
         else:
             result = replay_locally(project, files, options, folder, scratch)
@@ -104,7 +101,9 @@ def command(
         if instances:
             export_instances(result.engine, instances)
         if report:
-            export_report(result, gadgets, report)
+            from bamstudio.replay.results.report_export import export_report  # Few runs need it.
+
+            export_report(result, [Path(file.name).name for file in files], gadgets, report, engine == "spark")
     raise SystemExit(1 if len(result.failures) else 0)
 
 

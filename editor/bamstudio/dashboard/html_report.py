@@ -1,164 +1,115 @@
-"""This module writes a dashboard as one HTML page that needs no other file, no network and no script."""
+"""This module writes the report of a run: its data and filter, its dashboard, its rules, its map and its violations."""
 
-from base64 import b64encode
-from collections.abc import Iterator, Sequence
-from datetime import timedelta
-from importlib.resources import files
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from lxml import etree
 
-from bamstudio.dashboard import svg, tile_pictures
+from bamstudio.analysis.causes import Causes
 from bamstudio.dashboard.account import Account
-from bamstudio.dashboard.figures import DiagramContent, Figure, Grid, Series, Tile
-from bamstudio.dashboard.rows import rows_of, share_of_row
-from bamstudio.dashboard.svg_chart import SvgChart
+from bamstudio.dashboard.figures import Figure, Grid, Tile
+from bamstudio.dashboard.html_page import page, range_mark, subtitle_of
+from bamstudio.dashboard.html_tags import Node, table, tag
+from bamstudio.dashboard.selection import EVERYTHING, selection_of
+from bamstudio.dashboard.shares import SEPARATOR
+from bamstudio.dashboard.violations import violations_of
 from bamstudio.document.files import replacing
-from bamstudio.document.value import xml_safe
 from bamstudio.errors import counted
-from bamstudio.expressions import lexical
-from bamstudio.expressions.display import readable
-from bamstudio.expressions.local_times import localized, time_with_zone
+from bamstudio.explore.process_map.svg import map_svg
+from bamstudio.model import fields
+from bamstudio.model.elements import Element
 from bamstudio.project.formats.dashboard_layout import Gadget
-from bamstudio.project.formats.svg_drawing import drawing_of
-from bamstudio.project.loading import Project
 from bamstudio.runtime.engine import Engine
-from bamstudio.runtime.outcomes import Fate
+from bamstudio.sentences.elements import summary
 
-_PAGE_WIDTH = 1200
-_LONG_VALUE = 11
-_TEXT_COLOUR = "#1c2128"
-_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
-_Node = etree._Element
+if TYPE_CHECKING:
+    from bamstudio.explore.case_log import CaseLog
 
-
-def write_report(
-    path: Path,
-    engine: Engine,
-    account: Account,
-    gadgets: Sequence[Gadget],
-    figures: Sequence[Figure],
-    period: timedelta | None = None,
-) -> None:
-    with replacing(path) as file:
-        file.write(page(engine.project, subtitle_of(engine, period), gadgets, figures, account=account))
+_MAX_SOURCES = 20
 
 
-def page(
-    project: Project,
-    subtitle: str,
-    gadgets: Sequence[Gadget],
-    figures: Sequence[Figure],
-    links: Sequence[str] = (),
-    refresh_seconds: int = 0,
-    account: Account | None = None,
-) -> bytes:
-    """Return the HTML of a dashboard. `links` gives the address to which each gadget's title leads."""
-    name = project.model.root.name
-    head = _tag(
-        "head",
-        _tag("meta", charset="utf-8"),
-        _tag("meta", content=_POLICY, **{"http-equiv": "Content-Security-Policy"}),
-        _tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
-        _tag("title", name),
-        _tag("style", (files("bamstudio_resources") / "report" / "style.css").read_text("utf-8")),
-    )
-    if refresh_seconds:
-        head.append(_tag("meta", content=str(refresh_seconds), **{"http-equiv": "refresh"}))
-    body = _tag("body", _tag("h1", name), _tag("p", subtitle, css_class="muted"))
-    if account:
-        reasons = [_tag("ul", *(_tag("li", str(notice)) for notice in account.notices))] if account.notices else []
-        body.append(_tag("div", _tag("p", account.summary), *reasons, css_class="account"))
-    for row in rows_of(gadgets):
-        shares = [share_of_row(gadgets[position]) for position in row]
-        cards = (
-            _card(gadgets[at], figures[at], project, share / sum(shares), links[at] if links else "")
-            for at, share in zip(row, shares, strict=True)
+@dataclass(frozen=True)
+class Report:
+    """A report is what is known of a run, for one page that needs no other file, no network and no script."""
+
+    engine: Engine
+    account: Account
+    sources: Sequence[str]
+    """These name where the events came from."""
+    gadgets: Sequence[Gadget]
+    figures_of: Callable[[Sequence[Gadget]], list[Figure]]
+    """This gives the figures of any gadgets, under the filter."""
+    log: "CaseLog | None" = None
+    """This has the cases that the filter leaves. Without it, there is no filter and no map."""
+    has_instances: bool = True
+    missing: str = ""
+    """This says what the report lacks, and why."""
+
+    def write(self, path: Path) -> None:
+        engine, selection = self.engine, selection_of(self.log) if self.log else EVERYTHING
+        rules = list(engine.verdicts.rules.values())
+        figures = self.figures_of([*self.gadgets, *(Gadget("tile", rule=rule.id) for rule in rules)])
+        violations = {rule: violations_of(rule, engine, selection) for rule in rules if self.has_instances}
+        after = (
+            *_rules(dict(zip(rules, figures[len(self.gadgets) :], strict=True)), violations, engine),
+            *self._map(),
+            *(_violations(rule, grid) for rule, grid in violations.items() if grid.rows),
         )
-        body.append(_tag("div", *cards, css_class="row"))
-    html = _tag("html", head, body, lang="en")
-    return etree.tostring(html, method="html", encoding="utf-8", doctype="<!DOCTYPE html>")
+        html = page(engine.project, subtitle_of(engine), self.gadgets, figures, before=[self._about()], after=after)
+        with replacing(path) as file:
+            file.write(html)
+
+    def _about(self) -> Node:
+        account, more = self.account, len(self.sources) - _MAX_SOURCES
+        sources = ", ".join(self.sources[:_MAX_SOURCES]) + f" and {more:,} more" * (more > 0)
+        reasons = [tag("ul", *(tag("li", str(notice)) for notice in account.notices))] if account.notices else []
+        facts = {
+            "Data": tag("dd", sources or "None."),
+            "Rows": tag("dd", tag("p", account.summary), *reasons, css_class="account"),
+            "Filter": tag("dd", _filter_in_words(self.log)),
+        } | ({"Missing": tag("dd", self.missing, css_class="caution")} if self.missing else {})
+        return tag("dl", *(part for name, fact in facts.items() for part in (tag("dt", name), fact)))
+
+    def _map(self) -> Iterator[Node]:
+        if self.log and self.log.steps.height:
+            drawing = etree.fromstring(map_svg(self.log))
+            yield _chapter(f"Process map of {self.log.context.element.name}", tag("div", drawing, css_class="map"))
 
 
-def subtitle_of(engine: Engine, period: timedelta | None = None) -> str:
-    if engine.clock is None:
-        return "No event has arrived."
-    failed = engine.fates[Fate.FAILED]
-    events = counted(engine.fates.total(), "event") + (f", of which {failed:,} failed" if failed else "")
-    narrowed = f" Charts and tables show the last {readable(period)}." if period else ""
-    zone = engine.project.model.zone
-    return (
-        f"From {readable(localized(engine.started, zone))} to {time_with_zone(engine.clock, zone)}: {events}.{narrowed}"
-    )
+def _filter_in_words(log: "CaseLog | None") -> str:
+    if not (log and log.conditions):
+        return "None. The figures are of all cases."
+    context = log.context.element
+    conditions = "; ".join(condition.in_words(context) for condition in log.conditions)
+    return f"{context.name}: {conditions}. That leaves {log.cases.height:,} of {counted(len(log.instances), 'case')}."
 
 
-def _card(gadget: Gadget, figure: Figure, project: Project, share: float, link: str) -> _Node:
-    content = figure.content
-    parts: list[_Node] = []
-    if isinstance(content, Tile):
-        parts += _tile(content, gadget.kind.is_gauge)
-    elif isinstance(content, Series):
-        parts.append(SvgChart(content, int(_PAGE_WIDTH * share) - 40).drawn(gadget.kind.has_bars))
-    elif isinstance(content, Grid):
-        parts.append(_tag("div", _table(content), css_class="scrolling"))
-    elif isinstance(content, DiagramContent):
-        parts.append(_tag("div", *_diagrams(content, project), css_class="sketches"))
-        if len(content.choices) > len(content.drawn):
-            parts.append(_tag("p", "There are more instances than these.", css_class="muted"))
-    if figure.note:
-        parts.append(_tag("p", figure.note, css_class="muted"))
-    size = "small" if gadget.is_small else "large"
-    title = _tag("h2", _tag("a", figure.title, href=link) if link else figure.title)
-    return _tag("section", title, *parts, css_class=size, style=f"flex-grow: {share * 100:.0f}")
+def _rules(results: dict[Element, Figure], violations: dict[Element, Grid], engine: Engine) -> Iterator[Node]:
+    causes, entries = Causes(engine.project.analysis), []
+    for rule, figure in results.items():
+        tile = figure.content
+        assert isinstance(tile, Tile)
+        share = "No case is decided" if tile.value is None else f"Kept in {tile.scale.text(tile.value)}"
+        result = SEPARATOR.join(filter(None, (f"{share} ({tile.fraction})", tile.target, figure.note, tile.change)))
+        has_list = rule in violations and bool(violations[rule].rows)
+        link = [tag("a", "See the violations", href=f"#{_anchor(rule)}")] if has_list else []
+        description = [tag("p", text, css_class="muted") for text in [rule.get(fields.DESCRIPTION).strip()] if text]
+        outcome = tag("p", *range_mark(tile), tag("span", f"{result} "), *link)
+        entries.append(tag("div", tag("h3", rule.name), tag("p", summary(rule, causes)), *description, outcome))
+    if entries:
+        yield _chapter("Rules in words", tag("div", *entries, css_class="rules"))
 
 
-def _tile(tile: Tile, as_gauge: bool) -> Iterator[_Node]:
-    within = tile.scale.range_of(tile.value)
-    text = tile.scale.text(tile.value) or "No value"
-    yield _tag(
-        "p", text, css_class="value long" if len(text) > _LONG_VALUE else "value", title=lexical.to_output(tile.value)
-    )
-    caption = [_tag("span", tile.remarks, css_class="muted")]
-    if within:
-        dot = _tag("span", "\N{BLACK CIRCLE} ", style=f"color: {within.colour or svg.NEUTRAL}")
-        caption = [dot, _tag("b", f"{within.name} "), *caption]
-    yield _tag("p", *caption)
-    if (picture := tile_pictures.picture_of(tile, as_gauge)) is not None:
-        picture.set("preserveAspectRatio", "xMidYMid" if as_gauge else "none")
-        yield picture
-    yield _tag("p", tile.change, css_class="muted")
+def _violations(rule: Element, grid: Grid) -> Node:
+    note = tag("p", f"{counted(len(grid.rows), 'case')} in all, with the oldest first.", css_class="muted")
+    return _chapter(f"Violations of {rule.name}", note, table(grid), id=_anchor(rule))
 
 
-def _table(grid: Grid) -> _Node:
-    is_number = list(map(grid.is_numeric, range(len(grid.header))))
-
-    def line(tag: str, values: Sequence[Any]) -> _Node:
-        cells = zip(values, is_number, strict=True)
-        return _tag(
-            "tr", *(_tag(tag, readable(value), css_class="number" if is_right else "") for value, is_right in cells)
-        )
-
-    rows = [line("td", row) for row in grid.rows]
-    foot = [_tag("tfoot", rows.pop())] if grid.has_total else []
-    return _tag("table", _tag("thead", line("th", grid.header)), _tag("tbody", *rows), *foot)
+def _anchor(rule: Element) -> str:
+    return f"violations-{rule.id}"
 
 
-def _diagrams(diagrams: DiagramContent, project: Project) -> Iterator[_Node]:
-    """Yield each diagram as an embedded image, so that a drawing's own styles cannot reach the page."""
-    for diagram_state in diagrams.drawn:
-        drawn = drawing_of(project.visualizations[diagram_state.context]).svg(diagram_state.looks, _TEXT_COLOUR)
-        image = _tag(
-            "img", src=f"data:image/svg+xml;base64,{b64encode(drawn).decode()}", alt=f"Diagram of {diagram_state.label}"
-        )
-        yield _tag("figure", image, _tag("figcaption", diagram_state.label))
-
-
-def _tag(tag: str, /, *content: _Node | str, css_class: str = "", **attributes: str) -> _Node:
-    """Build an HTML element. Strings in its content are always text, and never taken for markup."""
-    node = etree.Element(
-        tag, {name: xml_safe(value) for name, value in (attributes | {"class": css_class}).items() if value}
-    )
-    node.text = xml_safe("".join(part for part in content if isinstance(part, str)))
-    node.extend([part for part in content if not isinstance(part, str)])
-    return node
+def _chapter(title: str, *parts: Node, **attributes: str) -> Node:
+    return tag("section", tag("h2", title), *parts, css_class="chapter", **attributes)

@@ -37,24 +37,23 @@ def automatic_layout(project: Project) -> list[Gadget]:
     tiles = _tiles(rules, kpis, cubes, project)
     charts = list(_charts(rules, kpis, cubes, project))
     diagrams = [Gadget("diagram", context=id_) for id_ in list(project.visualizations)[:_MAX_PER_KIND]]
-    sends_alerts = bool(model.of_kind(kinds.OUTBOUND))
     lists = [
         *[Gadget("rules")] * (len(rules) > sum(bool(tile.rule) for tile in tiles)),
         *_open_matters(rules),
         *[Gadget("kpis")] * (len(kpis) > sum(bool(tile.kpi) for tile in tiles)),
-        *[Gadget("alerts")] * sends_alerts,
     ]
-    extra_lists = [
-        *[Gadget("alerts")] * (bool(rules) and not sends_alerts),
+    room = _USUAL_GADGETS - len(tiles) - len(diagrams) - len(lists)
+    # A rule's tile already leads to its violations, but nothing else shows the model's own outbound events.
+    if model.of_kind(kinds.OUTBOUND) or (rules and room > _LEADING_CHARTS):
+        lists, room = [*lists, Gadget("alerts")], room - 1
+    pictures = [*charts[: max(room, _LEADING_CHARTS)], *diagrams]
+    if len(pictures) % 2 and len(pictures) > 1:  # The last three share a row.
+        pictures[-3:] = (replace(gadget, width="third") for gadget in pictures[-3:])
+    tables = [
         *(Gadget("instances", context=root.id, width="full") for root in roots),
         *(Gadget("pivot", cube=cube.id, by=cube.first_axis, width="full") for cube in declared),
     ]
-    room = max(_USUAL_GADGETS - len(tiles) - len(diagrams) - len(lists), _LEADING_CHARTS)
-    pictures = [*charts[:room], *diagrams]
-    if len(pictures) % 2 and len(pictures) > 1:  # The last three share a row.
-        pictures[-3:] = (replace(gadget, width="third") for gadget in pictures[-3:])
-    gadgets = [*tiles, *pictures, *lists]
-    return gadgets + extra_lists[: max(_USUAL_GADGETS - len(gadgets), 0)]
+    return [*tiles, *pictures, *lists, *tables[: max(room - len(charts), 0)]]
 
 
 def _tiles(rules: Sequence[Element], kpis: list[Element], cubes: list[Cube], project: Project) -> list[Gadget]:

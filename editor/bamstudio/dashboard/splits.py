@@ -40,7 +40,12 @@ def cubes_over(context: Element | None, project: Project) -> list[Cube]:
 
 
 def telling_axis(cube: Cube, project: Project, preferred: Collection[Element] = ()) -> str:
-    """Return the axis of labels that is likeliest to tell a cube's instances apart, or "" if none is likely to.
+    """Return the coarsest axis of the most telling dimension, or "" if there is none."""
+    return next((str(Axis(best, best.steps[0])) for best in telling_dimensions(cube, project, preferred)), "")
+
+
+def telling_dimensions(cube: Cube, project: Project, preferred: Collection[Element]) -> list[Dimension]:
+    """Return the dimensions of labels that are likely to tell a cube's instances apart, with the likeliest first.
 
     That rules out keys, numbers, times, verdicts, and values that seem to follow from how a case turned out.
     """
@@ -63,8 +68,7 @@ def telling_axis(cube: Cube, project: Project, preferred: Collection[Element] = 
         return value in preferred, grouping_score(value.id), len(value.of_kind(kinds.MAP)) == 1
 
     choices = (dimension for dimension in cube.dimensions.values() if any(map(is_telling, dimension.levels[:1])))
-    best = max(choices, key=merits, default=None)
-    return str(Axis(best, best.steps[0])) if best else ""
+    return sorted(choices, key=merits, reverse=True)
 
 
 def _comes_from_events(metric: Element, project: Project) -> bool:

@@ -10,6 +10,8 @@ from bamstudio.expressions.display import as_float
 
 _HEIGHT, _TOP, _BOTTOM, _RIGHT = 220, 16, 24, 12
 _CHARACTER_WIDTH, _LINE = 6.6, 14
+_ROOM_FOR_CASES = 52
+"""Under a trend, grey bars for the number of cases take this height."""
 
 
 class SvgChart:
@@ -26,6 +28,7 @@ class SvgChart:
         self._left = 12 + 1.15 * _CHARACTER_WIDTH * max(map(len, self._ticks.values()))
         self._characters = (width - self._left - _RIGHT) / _CHARACTER_WIDTH
         self._counts = bar_counts(series, self._characters)
+        self._floor = _HEIGHT - _BOTTOM - _ROOM_FOR_CASES * bool(series.grain)
         margin = 0.5 if series.labels else 0
         self._first, self._last = series.positions[0] - margin, series.positions[-1] + margin
 
@@ -35,7 +38,7 @@ class SvgChart:
             (self._x(position), self._y(as_float(value)))
             for position, value in zip(series.positions, series.values, strict=True)
         ]
-        marks = self._bars(points) if as_bars else svg.lines(points, svg.ACCENT)
+        marks = self._bars(points) if as_bars else (*svg.lines(points, svg.ACCENT), *self._dots(points), *self._cases())
         return svg.picture(
             self._width, _HEIGHT + _LINE * bool(self._counts), *self._background(), *marks, *self._labels()
         )
@@ -45,7 +48,7 @@ class SvgChart:
         return self._left + (self._width - self._left - _RIGHT) * share
 
     def _y(self, value: float) -> float:
-        return _HEIGHT - _BOTTOM - (_HEIGHT - _TOP - _BOTTOM) * (value - self._low) / (self._high - self._low)
+        return self._floor - (self._floor - _TOP) * (value - self._low) / (self._high - self._low)
 
     def _background(self) -> Iterator[svg.Node]:
         left, right, scale = self._left, self._width - _RIGHT, self._series.scale
@@ -88,6 +91,31 @@ class SvgChart:
                 yield bar
                 if len(text) * _CHARACTER_WIDTH < room:
                     yield svg.text(text, x, min(y, floor) - 4, "middle")
+
+    def _dots(self, points: list[tuple[float, float]]) -> Iterator[svg.Node]:
+        """Yield a dot for each labelled point, which is hollow if the point is biased."""
+        series, radius = self._series, min(3.5, max((self._x(1) - self._x(0)) / 3, 1.5))
+        for position, (x, y) in enumerate(points if series.labels else ()):
+            if math.isfinite(y):
+                fill = "var(--card)" if series.caveats and series.caveats[position] else svg.ACCENT
+                dot = svg.node(
+                    "circle", cx=x, cy=y, r=radius, stroke=svg.ACCENT, stroke_width=1.5, style=f"fill: {fill}"
+                )
+                dot.append(svg.node("title", series.described(position)))
+                yield dot
+
+    def _cases(self) -> Iterator[svg.Node]:
+        """Yield the bars that show how many cases started in each period of a trend."""
+        series, base, width = self._series, _HEIGHT - _BOTTOM, min(0.7 * (self._x(1) - self._x(0)), 70)
+        if not series.grain:
+            return
+        most = max(count for count, _ in series.counts)
+        yield svg.text(f"cases started, up to {most:,}", self._left, self._floor + _LINE + 6, "start")
+        for position, (count, _) in enumerate(series.counts):
+            height, left = (_ROOM_FOR_CASES - _LINE - 10) * count / most, self._x(position) - width / 2
+            bar = svg.node("rect", x=left, y=base - height, width=width, height=height, fill=svg.NEUTRAL, opacity=0.4)
+            bar.append(svg.node("title", series.described(position)))
+            yield bar
 
     def _labels(self) -> Iterator[svg.Node]:
         for position, label in bottom_ticks(self._series, self._characters):

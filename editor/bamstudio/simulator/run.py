@@ -58,6 +58,8 @@ class Run:
         self.arrivals = Arrivals()
         self.notices = Notices()
         """These are the notices from the reading of the files that were fed."""
+        self.sources: dict[str, None] = {}
+        """The keys name where the events came from, in order."""
         self.has_far_times = False
         self.stopped_for = ""
         """This is the reason of the breakpoint that the last input ran into, or "" if it met none."""
@@ -137,6 +139,7 @@ class Run:
         self.engine.advance(self.clock)
         match given:
             case Send():
+                self.sources["events sent by hand"] = None
                 zone = self.project.model.event_zone
                 sent = Event(given.type, given.time or self.clock, given.data, "sent by hand", zone=zone)
                 [event] = self.engine.timed([sent])
@@ -145,6 +148,7 @@ class Run:
             case End():
                 self._act(given)
             case Generate():
+                self.sources["random traffic"] = None
                 self.arrivals.add(generate(given.traffic, self.project.analysis, self.clock), given.traffic.events)
             case MoveTo():
                 yield from self._move(in_utc(given.time), given.stops_with_feed)
@@ -159,6 +163,7 @@ class Run:
         self.arrivals = earlier.arrivals
         actions = ((moment.clock, moment.action) for moment in earlier.timeline.moments if moment.action)
         self.notices, self.has_far_times = earlier.notices, earlier.has_far_times
+        self.sources = earlier.sources
         if earlier.engine.clock is None:
             return
         end = earlier.timeline.latest_clock
@@ -226,6 +231,7 @@ class Run:
         logs = yield from read_arrivals(feed, self.engine, self.options.reorder_delay is None, arrivals)
         for notice in logs.notices:
             self.notices.add(notice)
+        self.sources |= dict.fromkeys(file.name for file in feed.files)
         self.has_far_times |= bool(logs.plan.far_events)
         del logs
         garbage_collection.free_dropped()

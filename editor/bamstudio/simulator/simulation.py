@@ -3,14 +3,17 @@
 import time
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from bamstudio import garbage_collection
-from bamstudio.dashboard.html_report import write_report
+from bamstudio.dashboard.figures import Figure
+from bamstudio.dashboard.html_report import Report
 from bamstudio.errors import InputError, counted
 from bamstudio.explore.case_list import Listing
 from bamstudio.explore.filters import CaseFilter
+from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.project.loading import project_of_texts
 from bamstudio.replay.inputs import Advance
 from bamstudio.replay.results.exports import export_cases
@@ -205,8 +208,12 @@ class Simulation:
         yield
 
     def _reporting(self, path: Path, request: SnapshotRequest) -> Iterator[None]:
-        if self._run:
-            figures = figures_of(self._run, request)
-            write_report(path, self._run.engine, self._run.account, request.gadgets, figures)
+        if run := self._run:
+            log = run.case_logs.log(request.filter) if run.engine.population.contexts else None
+
+            def figures(gadgets: Sequence[Gadget]) -> list[Figure]:
+                return figures_of(run, replace(request, gadgets=tuple(gadgets)))
+
+            Report(run.engine, run.account, list(run.sources), request.gadgets, figures, log).write(path)
             self._notice = f"The report is saved in {path.name}."
         yield

@@ -52,8 +52,8 @@ def gathered(
     """
     engine = Engine(job.project, job.options.engine)
     result = ReplayResult(engine, Spool(scratch), Spool(scratch), FigureBuilder(engine), notices)
-    if timing.end:
-        engine.advance(timing.end)
+    for time in filter(None, (timing.start, timing.end)):
+        engine.advance(time)
     _take_parts(result, parts)
     if job.output.folder:
         earliest = sorted(item for summary in summaries for item in summary.first_failures)[:FAILURES_REPORTED]

@@ -1,12 +1,10 @@
 """This module exports a run's alerts, instances, cases, cubes and report, in the format that a file's suffix names."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 from bamstudio.dashboard.account import Account
-from bamstudio.dashboard.figures import MOST_ROWS
 from bamstudio.document.files import replacing
 from bamstudio.events.catalog import Catalog
 from bamstudio.events.event import Event
@@ -17,8 +15,6 @@ from bamstudio.explore.case_list import Listing
 from bamstudio.explore.case_sheet import description, spreadsheet_rows
 from bamstudio.expressions.local_times import localized
 from bamstudio.model.elements import Element
-from bamstudio.project.formats.dashboard_layout import Gadget
-from bamstudio.replay.log_replay import ReplayResult
 from bamstudio.replay.results.state_document import json_lines
 from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Context
@@ -80,14 +76,6 @@ def export_cube(cube_id: str, rows: Iterator[list[Any]], account: Account, file:
             "data": account.record(),
         }
         file.writelines(map(str.encode, json_lines(document)))
-
-
-def export_report(result: ReplayResult, gadgets: list[Gadget], path: Path) -> None:
-    from bamstudio.dashboard.html_report import write_report  # Few runs need it.
-
-    latest = list(deque(result.outbound, MOST_ROWS))[::-1]
-    figures = result.figure_builder.figures(gadgets, latest, len(result.outbound))
-    write_report(path, result.engine, result.account, gadgets, figures)
 
 
 def _rows(engine: Engine, contexts: list[Context]) -> Iterator[list[Any]]:

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from flask import Response, request
 
-from bamstudio.dashboard import html_report
+from bamstudio.dashboard import html_page
 from bamstudio.dashboard.figures import Figure
 from bamstudio.errors import InputError, counted
 from bamstudio.project.formats.dashboard_layout import Gadget
@@ -74,7 +74,7 @@ def live_figures(writer: Writer, gadgets: Sequence[Gadget]) -> tuple[str, list[F
         if evicted and not builder.catch_up(gadgets, evicted, seconds) and time.monotonic() < end:
             return None
         figures = builder.figures(gadgets, list(recorder.latest_alerts), recorder.counts["alerts"], evicted=evicted)
-        return html_report.subtitle_of(processor.engine), figures
+        return html_page.subtitle_of(processor.engine), figures
 
     answer = writer.read(partial(attempt, _FIRST_SLICE_SECONDS))
     while answer is None:
@@ -90,5 +90,5 @@ def _page(writer: Writer, gadgets: Sequence[Gadget], links: Sequence[str]) -> Re
         subtitle, figures = live_figures(writer, gadgets)
     except UnavailableError as error:  # The page must go on refreshing itself.
         status, subtitle, gadgets, figures = 503, str(error), [], []
-    html = html_report.page(writer.options.project, subtitle, gadgets, figures, links, _REFRESH_SECONDS)
+    html = html_page.page(writer.options.project, subtitle, gadgets, figures, links, _REFRESH_SECONDS)
     return Response(html, status, mimetype="text/html")
