@@ -6,7 +6,7 @@
     xmlns:xsd="http://www.w3.org/2001/XMLSchema">
   <description>Holds made-up tickets to two promises in working hours, by priority. The clock pauses while the customer is asked, and a ticket can be reopened.</description>
   <monitorDetailsModel id="MDM">
-    <monitoringContext id="Ticket" displayName="Ticket">
+    <monitoringContext id="Ticket" displayName="Ticket" bs:closedAt="solved_at">
       <trigger id="is_closed" displayName="is closed" terminateContext="true">
         <description>Until then, the customer can reopen it.</description>
         <bs:evaluateAt expression="solved_at + time_to_reopen"/>

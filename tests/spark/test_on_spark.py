@@ -7,6 +7,7 @@ from contextlib import nullcontext
 from filecmp import cmp
 
 import pytest
+from lxml import html
 
 from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.options import ReadOptions
@@ -19,6 +20,7 @@ from tests.spark.busy_model import busy_log, write_busy_model
 from tests.support import models as m
 from tests.support.cash_traffic import make_largest_payments_fail, write_cash_log
 from tests.support.commands import as_json, bamstudio, refusal
+from tests.support.folders import ROOT
 from tests.support.spark import kill_session, standalone_cluster, wait_for
 
 pytest.importorskip("pyspark", reason="the extra 'spark' is not installed")
@@ -63,6 +65,26 @@ def test_the_helpdesk_case_with_its_kpis_and_a_cube(spark, shared):
     case = shared / "cases/helpdesk", shared / "cases/helpdesk/helpdesk.csv", *HELPDESK.split()
     assert_same(*case, "--format", "json", partitions=(2, 3))
     assert_same(*case, "--cube", "Ticket", "--by", "CreationTime:month", partitions=(3,))
+
+
+def test_a_report_says_what_it_lacks(spark, tmp_path):
+    def report(*options):
+        case = ROOT / "models/service-desk", ROOT / "models/service-desk/spring.csv"
+        assert bamstudio("run", *case, "--report", tmp_path / "r.html", *options).exit_code == 0
+        page = html.parse(tmp_path / "r.html")
+        texts = {section.findtext("h2"): section.text_content() for section in page.xpath("//section")}
+        return texts, page.xpath("string(//h1/following::p)"), page.xpath("string(//dt[.='Missing']/following::dd)")
+
+    local, period, missing = report()
+    assert (missing, "Process map of Ticket" in local) == ("", True)
+    whole, its_period, missing = report("--engine", "spark")
+    assert (its_period, "no process map" in missing, "Process map of Ticket" in whole) == (period, True, False)
+    for title in ("Rules in words", "Violations of reply", "Reply: share kept by priority", "KPIs"):
+        assert whole[title] == local[title]
+    totals, _, missing = report("--engine", "spark", "--results", tmp_path / "out")
+    assert (list(totals), "no list of violations" in missing) == (["Reply", "Solution", "KPIs", "Rules in words"], True)
+    assert totals["Rules in words"] == local["Rules in words"].replace("See the violations", "")
+    assert local["KPIs"].startswith(totals["KPIs"])
 
 
 def test_the_case_of_rules(spark, shared, tmp_path):

@@ -14,7 +14,7 @@ from bamstudio.model import rule_kinds
 from bamstudio.model.kpi_scales import scale_of
 from bamstudio.replay.log_replay import ReplayResult
 from bamstudio.runtime.engine import Engine
-from bamstudio.runtime.instances import Context, Instance
+from bamstudio.runtime.instances import CLOSED, Context, Instance
 from bamstudio.runtime.outcomes import Fate
 
 _MAX_ROWS = 20
@@ -67,8 +67,11 @@ def _clock(engine: Engine) -> str:
 
 
 def _instances(context: Context, instances: list[Instance], engine: Engine) -> Iterator[str]:
-    ended = sum(not instance.is_active for instance in instances)
-    yield printable(f"{context.element.name}: {counted(len(instances), 'instance')}, {ended:,} ended")
+    done, word = (
+        sum(bool(instance.closed_at(engine.now)) for instance in instances),
+        CLOSED if context.closed_at else "ended",
+    )
+    yield printable(f"{context.element.name}: {counted(len(instances), 'instance')}, {done:,} {word}")
     if not instances or engine.clock is None:
         yield ""
         return

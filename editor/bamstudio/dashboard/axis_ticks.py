@@ -1,7 +1,8 @@
 """This module chooses the positions and labels of the ticks on a chart's axes."""
 
 import math
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, tzinfo
 from enum import Enum, auto
@@ -64,15 +65,28 @@ def quantity_of(series: Series) -> Quantity:
     return Quantity.PERCENT if series.scale.is_percent else Quantity.NUMBER
 
 
+def are_times(labels: Sequence[str]) -> bool:
+    """Tell whether labels begin with years, so that their bars are in order and some labels can be left out."""
+    return all(label[:4].isdigit() for label in labels)
+
+
 def bottom_ticks(series: Series, characters: float) -> list[tuple[float, str]]:
     """Return the positions and labels of the horizontal axis, such that they fit in so many characters."""
     if not (labels := series.labels):
         return time_ticks(series.positions[0], series.positions[-1], characters, parse_zone(series.zone))
-    are_times = all(label[:4].isdigit() for label in labels)
-    stride = math.ceil((max(map(len, labels)) + 3) * len(labels) / max(characters, 1)) if are_times else 1
+    stride = math.ceil((max(map(len, labels)) + 3) * len(labels) / max(characters, 1)) if are_times(labels) else 1
     max_characters = max(3, int(characters * stride / len(labels)) - 1)
+    texts = _told_apart(labels, max_characters)
+    return [(position, texts[position]) for position in range(stride // 2, len(labels), stride)]
+
+
+def _told_apart(labels: Sequence[str], width: int) -> list[str]:
+    """Shorten labels to a width. Those that begin alike, such as "Group 24" and "Group 70", keep their ends."""
+    beginnings = [shortened(label, width) for label in labels]
+    uses = Counter(beginnings)
     return [
-        (position, shortened(labels[position], max_characters)) for position in range(stride // 2, len(labels), stride)
+        f"\N{HORIZONTAL ELLIPSIS}{label[1 - width :].lstrip()}" if uses[text] > 1 and text != label else text
+        for label, text in zip(labels, beginnings, strict=True)
     ]
 
 

@@ -7,9 +7,11 @@ from importlib.resources import files
 from lxml import etree
 
 from bamstudio.dashboard import svg, tile_pictures
+from bamstudio.dashboard.axis_ticks import are_times
 from bamstudio.dashboard.figures import DiagramContent, Figure, Grid, Series, Tile
 from bamstudio.dashboard.html_tags import Node, table, tag
 from bamstudio.dashboard.rows import rows_of, share_of_row
+from bamstudio.dashboard.svg_bar_list import bar_list
 from bamstudio.dashboard.svg_chart import SvgChart
 from bamstudio.errors import counted
 from bamstudio.expressions import lexical
@@ -23,6 +25,7 @@ from bamstudio.runtime.outcomes import Fate
 
 _PAGE_WIDTH = 1200
 _LONG_VALUE = 11
+_MAX_LISTED_BARS = 20
 _TEXT_COLOUR = "#1c2128"
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
@@ -78,7 +81,9 @@ def _card(gadget: Gadget, figure: Figure, project: Project, share: float, link: 
     if isinstance(content, Tile):
         parts += _tile(content, gadget.kind.is_gauge)
     elif isinstance(content, Series):
-        parts.append(SvgChart(content, int(_PAGE_WIDTH * share) - 40).drawn(gadget.kind.has_bars))
+        width, has_bars = int(_PAGE_WIDTH * share) - 40, gadget.kind.has_bars
+        is_list = has_bars and not are_times(content.labels) and len(content.labels) <= _MAX_LISTED_BARS
+        parts.append(bar_list(content, width) if is_list else SvgChart(content, width).drawn(has_bars))
     elif isinstance(content, Grid):
         parts.append(table(content))
     elif isinstance(content, DiagramContent):
@@ -99,7 +104,7 @@ def _tile(tile: Tile, as_gauge: bool) -> Iterator[Node]:
     yield tag(
         "p", text, css_class="value long" if len(text) > _LONG_VALUE else "value", title=lexical.to_output(tile.value)
     )
-    yield tag("p", *range_mark(tile), tag("span", tile.remarks, css_class="muted"))
+    yield tag("p", *range_mark(tile), tag("span", tile.remarks, css_class="muted remarks"))
     if (picture := tile_pictures.picture_of(tile, as_gauge)) is not None:
         picture.set("preserveAspectRatio", "xMidYMid" if as_gauge else "none")
         yield picture

@@ -166,7 +166,7 @@ def _cases(rule: Element, coverage: Coverage) -> Figure:
     columns = list(dict.fromkeys((*context.columns.keys, *own, *context.columns.shown)))
     header = context.columns.with_state((column.name.removeprefix(f"{rule.name}: ") for column in columns), "state")
     rows = [
-        context.columns.with_state((instance.shown(column, now) for column in columns), instance.state)
+        context.columns.with_state((instance.shown(column, now) for column in columns), instance.shown_state(now))
         for instance in instances
     ]
     rest = f". These are the first {len(rows)}, in that order." * (sum(counts.values()) > len(rows))

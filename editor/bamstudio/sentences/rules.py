@@ -8,7 +8,7 @@ from bamstudio.analysis.reads import ParameterRead
 from bamstudio.analysis.rules import limit_field, limit_of, warning_share
 from bamstudio.expressions.calendars import Calendar
 from bamstudio.expressions.terms import Choice, Constant, Term
-from bamstudio.model import rule_kinds
+from bamstudio.model import fields, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.kpi_scales import target_share
 from bamstudio.model.written_values import FieldValueError
@@ -75,7 +75,9 @@ def demand_text(rule: Element, causes: Causes, wording: Wording = expression_tex
     match rule.kind:
         case rule_kinds.PROMISE if limit:
             joint = "after" if limit == _VARYING else "of"
-            return f"expects {until or _UNSET}{within} {joint} {start or 'the creation of the instance'}"
+            is_case = rule.context and rule.context.get(fields.ACTIVITY).strip()
+            start = start or ("the start of the case" if is_case else "the creation of the instance")
+            return f"expects {until or _UNSET}{within} {joint} {start}"
         case rule_kinds.PROMISE:
             return f"expects {until or _UNSET}{start and f' after {start} and'} before the instance ends"
         case rule_kinds.SUSTAINED:

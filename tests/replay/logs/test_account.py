@@ -48,7 +48,7 @@ def test_text_json_cube_report_and_summary_give_one_account(model, tmp_path):
     }
     assert as_json("run", model, log, "--cube", "Thing", status=1)["data"] == data
     assert json.loads((tmp_path / "results/summary.json").read_text())["data"] == data
-    assert html.parse(tmp_path / "report.html").xpath("//div[@class='account']//text()") == expected
+    assert html.parse(tmp_path / "report.html").xpath("//dd[@class='account']//text()") == expected
     bamstudio("run", model, log, "--cube", "Thing", "-o", tmp_path / "cube.xlsx")
     assert [line for (line,) in openpyxl.load_workbook(tmp_path / "cube.xlsx")["About the data"].values] == expected
 

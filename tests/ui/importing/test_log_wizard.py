@@ -114,7 +114,7 @@ def test_working_days_holidays_a_pause_and_limits_by_priority_show_in_the_previe
         finish(user, wizard)
 
     user.with_dialog(lambda: user.window.imports.from_logs([log]), go_through)
-    assert (tiles(user)["Share of Solved in time"], user.problems, user.text.count("<bs:promise")) == ("66.7%", [], 1)
+    assert (tiles(user)["Solved in time"], user.problems, user.text.count("<bs:promise")) == ("66.7%", [], 1)
 
 
 def test_a_deadline_is_listed_explained_and_follows_its_calendar(user, tmp_path):

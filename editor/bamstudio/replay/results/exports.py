@@ -86,7 +86,9 @@ def _rows(engine: Engine, contexts: list[Context]) -> Iterator[list[Any]]:
     for instance in engine.population.instances:
         if (own := members.get(instance.context)) and engine.clock:
             values = (instance.read(column, engine.clock) if column in own else None for column in columns)
-            yield localized([instance.context.id, instance.state, *values], engine.project.model.zone)
+            yield localized(
+                [instance.context.id, instance.shown_state(engine.clock), *values], engine.project.model.zone
+            )
 
 
 def _title(column: Element, is_shared: bool) -> str:
