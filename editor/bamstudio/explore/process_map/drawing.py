@@ -73,7 +73,10 @@ class MapDrawing:
         curves = (around_points(labels.points_along(route)) for route in layout.routes)
         self.bounds = around([*solid, *curves, *filter(None, places)] or [Box(0, 0, 0, 0)]).grown(8)
         self._most = max((edge.occurrences for edge in self.edges), default=0)
-        self._times = sorted({time for edge in self.edges if (time := measure.time_of(edge)) is not None})
+        timed = [edge for edge in self.edges if edge.joins_activities]
+        self._weighed = {edge for edge in timed if not edge.is_rare} or set(timed)
+        """These edges are drawn stronger for a longer time. One odd case must not outshine the others."""
+        self._times = sorted({time for edge in self._weighed if (time := measure.time_of(edge)) is not None})
 
     def shapes(self) -> Iterator[tuple[Activity | Edge | None, list[Shape]]]:
         """Yield each thing on the map with its shapes, from the back to the front. An edge's label comes apart."""
@@ -134,7 +137,7 @@ class MapDrawing:
         if self.measure is Measure.FREQUENCY:
             strength = (edge.occurrences / self._most) ** 0.7
             colour = Colour("number" if edge.is_rework else "accent", 0.6 + 0.4 * strength)
-        elif time := self.measure.time_of(edge):
+        elif edge in self._weighed and (time := self.measure.time_of(edge)):
             # Times range from seconds to months, so most of the strength comes from the rank.
             strength = (bisect_left(self._times, time) + 1) / len(self._times) * (time / self._times[-1]) ** 0.15
             colour = Colour("error", 0.5 + 0.5 * strength) if strength > 0.3 else Colour("muted", 0.8)

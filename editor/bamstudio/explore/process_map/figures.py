@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 MAX_ACTIVITIES = 100
 """No drawing has more activities than this."""
+FEW = 5
+"""A median of fewer times than this says little."""
 
 
 class Activity(NamedTuple):
@@ -50,6 +52,10 @@ class Edge(NamedTuple):
     @property
     def joins_activities(self) -> bool:
         return self.source is not None and self.target is not None
+
+    @property
+    def is_rare(self) -> bool:
+        return self.occurrences < FEW
 
     @property
     def is_rework(self) -> bool:

@@ -61,11 +61,12 @@ def _candidates(route: Sequence[Curve], width: float) -> Iterator[Box]:
         yield Box(x - width / 2, y - HEIGHT - 2, width, HEIGHT)
     # A long level stretch is where it is clearest whose label it is.
     curves = sorted(route, key=lambda curve: curve[0][1] != curve[3][1] or abs(curve[3][0] - curve[0][0]) < width)
-    for aside in (0, width / 2 - 2, 2 - width / 2):
-        for share in _SHARES if not aside else _SHARES[:1]:
+    beside, above = width / 2 - 2, HEIGHT / 2 - 1
+    for across, down in ((0, 0), (0, -above), (0, above), (beside, 0), (-beside, 0)):
+        for share in _SHARES[: 3 if across or down else None]:
             for curve in curves[:_MOST_CURVES_TRIED]:
                 x, y = point_on(curve, share)
-                yield Box(x + aside - width / 2, y - HEIGHT / 2, width, HEIGHT)
+                yield Box(x + across - width / 2, y + down - HEIGHT / 2, width, HEIGHT)
 
 
 def _cells(box: Box) -> Iterator[tuple[int, int]]:

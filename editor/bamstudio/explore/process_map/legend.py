@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from bamstudio.explore.process_map import wording
 from bamstudio.explore.process_map.drawing import DASHES, DOTS, FIGURE_SIZE, MapDrawing
+from bamstudio.explore.process_map.figures import FEW
 from bamstudio.explore.process_map.shapes import Colour, Line, Shape, Text
 from bamstudio.explore.process_map.wording import Measure
 from bamstudio.flow.shapes import Box
@@ -46,3 +47,5 @@ def _entries(drawing: MapDrawing) -> Iterator[tuple[str, str, tuple[float, ...]]
         yield "through hidden activities", "muted", DOTS
     if is_frequency and any(activity.repeats for activity in drawing.map.activities):
         yield f"{wording.REPEAT} repeats", "", ()
+    if not is_frequency and any(edge.is_rare and edge.joins_activities for edge in drawing.edges):
+        yield f"{wording.RARE} taken under {FEW} times", "", ()

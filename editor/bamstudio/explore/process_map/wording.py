@@ -13,6 +13,7 @@ from bamstudio.expressions.display import readable
 TITLE = "Process map"
 START, END = "Start", "End"
 REPEAT = "\N{CLOCKWISE OPEN CIRCLE ARROW}"
+RARE = "*"
 _UNITS = (("d", 86_400), ("h", 3600), ("min", 60), ("s", 1), ("ms", 0.001))
 _MAX_NAME = 200
 
@@ -31,7 +32,7 @@ class Measure(Enum):
 def edge_label(edge: Edge, measure: Measure) -> str:
     if measure is Measure.FREQUENCY:
         return f"{edge.occurrences:,}"
-    return "" if (time := measure.time_of(edge)) is None else short_time(time)
+    return "" if (time := measure.time_of(edge)) is None else short_time(time) + RARE * edge.is_rare
 
 
 def activity_caption(activity: Activity, measure: Measure) -> str:
