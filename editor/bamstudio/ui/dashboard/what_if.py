@@ -68,8 +68,8 @@ class WhatIfPanel(QFrame):
         self.cases.setVisible(bool(compared.flips))
 
     def _ask_for_more(self, position: int) -> None:
-        is_at_end = position == self.cases.verticalScrollBar().maximum()
-        if is_at_end and len(self.cases.rows) == self._simulation.view.most_flips:
+        bar = self.cases.verticalScrollBar()
+        if position + bar.pageStep() >= bar.maximum() and len(self.cases.rows) == self._simulation.view.most_flips:
             self._simulation.watch(most_flips=2 * len(self.cases.rows))
 
     def _dismiss(self) -> None:
