@@ -391,3 +391,13 @@ def test_the_list_of_cases(user, tmp_path):
     user.click_row(mode.cases.table, 2)
     user.wait(lambda: mode.cases.panel.steps.rows)
     take(user, "cases", user.window)
+
+
+def test_the_process_map(user, tmp_path):
+    open_example(user, tmp_path, "service-desk")
+    user.press("Ctrl+6")
+    play_the_sample(user)
+    view = user.window.modes.explore.map
+    user.window.resize(1280, 600)
+    user.wait(lambda: view.canvas.drawing)
+    take(user, "process-map", view)
