@@ -128,6 +128,11 @@ def test_hiding_an_activity_does_not_add_its_cases_to_a_direct_edge(model):
     assert words == ["begins with A", "ends with C", "passes through A → C", "goes A → rarer activities → C"]
 
 
+def test_only_the_way_back_is_marked_as_rework(model):
+    drawing = MapDrawing(process_map(log_of(model, rows_of("ABCBCBCD", "ABCDD", "AXY", "AXY", "AYX"))), EstimatedFont)
+    assert {edge[:2] for edge in drawing.rework} == {("C", "B"), ("D", "D")}
+
+
 def test_overlapping_work_is_no_wait(model):
     steps = [("A", "start"), ("B", "start"), ("A", "complete"), ("B", "complete")]
     rows = [("1", *step, BEGINNING + timedelta(minutes=minute)) for minute, step in enumerate(steps)]

@@ -17,7 +17,7 @@ def as_dot(drawing: MapDrawing, notes: Sequence[str] = ()) -> str:
         label = _label(activity.name, wording.activity_caption(activity, drawing.measure), *badge)
         lines.append(f"{names[activity.name]} [label={label}, shape=box, style=rounded]")
     for edge in drawing.edges:
-        style = "dotted" if edge.is_indirect else "dashed" if edge.is_rework else "solid"
+        style = "dotted" if edge.is_indirect else "dashed" if edge in drawing.rework else "solid"
         ends = f"{names.get(edge.source, wording.START)} -> {names.get(edge.target, wording.END)}"
         lines.append(f"{ends} [label={_label(wording.edge_label(edge, drawing.measure))}, style={style}]")
     return f'digraph "{wording.TITLE}" {{\n' + "".join(f"  {line};\n" for line in lines) + "}\n"

@@ -62,7 +62,14 @@ class MapDrawing:
         sizes = [*map(self._size_of, activities, names), *[_TERMINAL] * len(terminals)]
         # The columns depend only on the usual edges, so that nodes stay in theirs while paths are added.
         ordering = [link for link in self._links(self.paths.shown()) if link.source != link.target]
-        layout = lay_out(sizes, stacks_in_columns(len(sizes), ordering), self._links(self.edges))
+        stacks, links = stacks_in_columns(len(sizes), ordering), self._links(self.edges)
+        layout = lay_out(sizes, stacks, links)
+        ranks = {node: (column, stack.index(node)) for stack, column in stacks.items() for node in stack}
+        backwards = (
+            edge for edge, link in zip(self.edges, links, strict=True) if ranks[link.target] <= ranks[link.source]
+        )
+        self.rework = {edge for edge in backwards if 2 * edge.repeats > edge.occurrences}
+        """These edges lead back, and mostly to an activity that the case has already been through."""
         self.nodes = list(map(self._node, activities, layout.boxes, names))
         self.terminals = dict(zip(terminals, layout.boxes[len(activities) :], strict=True))
         solid = [*layout.boxes, *(node.badge for node in self.nodes if node.badge)]
@@ -136,7 +143,7 @@ class MapDrawing:
     def _edge_shapes(self, edge: Edge, route: list[Curve]) -> list[Shape]:
         if self.measure is Measure.FREQUENCY:
             strength = (edge.occurrences / self._most) ** 0.7
-            colour = Colour("number" if edge.is_rework else "accent", 0.6 + 0.4 * strength)
+            colour = Colour("number" if edge in self.rework else "accent", 0.6 + 0.4 * strength)
         elif edge in self._weighed and (time := self.measure.time_of(edge)):
             # Times range from seconds to months, so most of the strength comes from the rank.
             strength = (bisect_left(self._times, time) + 1) / len(self._times) * (time / self._times[-1]) ** 0.15
@@ -148,7 +155,7 @@ class MapDrawing:
         width = _THINNEST + (_THICKEST - _THINNEST) * strength * (1 if edge.joins_activities else 0.6)
         is_loop = edge.source == edge.target  # Its form marks it, and it is too small for a thick or a dashed line.
         width = min(width, _THICKEST / 2) if is_loop else width
-        dashes = DOTS if edge.is_indirect else DASHES if edge.is_rework and not is_loop else ()
+        dashes = DOTS if edge.is_indirect else DASHES if edge in self.rework and not is_loop else ()
         return [
             Line(route, max(width, 1.6) if edge.is_indirect else width, colour, dashes),
             Polygon(arrow_points(route[-1], 3 + width * 0.7), colour),

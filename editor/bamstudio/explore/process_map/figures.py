@@ -57,11 +57,6 @@ class Edge(NamedTuple):
     def is_rare(self) -> bool:
         return self.occurrences < FEW
 
-    @property
-    def is_rework(self) -> bool:
-        """Return whether the edge mostly leads to an activity that the case has already been through."""
-        return 2 * self.repeats > self.occurrences
-
 
 class Totals(NamedTuple):
     """These count everything in the chosen cases, whether the map has it or not."""

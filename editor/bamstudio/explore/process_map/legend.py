@@ -41,7 +41,7 @@ def width_of(shapes: list[Shape]) -> float:
 def _entries(drawing: MapDrawing) -> Iterator[tuple[str, str, tuple[float, ...]]]:
     is_frequency = drawing.measure is Measure.FREQUENCY
     yield *_MEANINGS[drawing.measure], ()
-    if any(edge.is_rework and not edge.is_indirect for edge in drawing.edges):
+    if any(edge.source != edge.target and not edge.is_indirect for edge in drawing.rework):
         yield "rework", "number" if is_frequency else "muted", DASHES
     if any(edge.is_indirect for edge in drawing.edges):
         yield "through hidden activities", "muted", DOTS

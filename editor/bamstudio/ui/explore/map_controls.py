@@ -24,7 +24,8 @@ class DetailSlider(QWidget):
         self.wanted: int | None = None
         """This is the user's choice, or None until there is one. At the right end, it is the limit."""
         self._limit = limit
-        self.slider = QSlider(Qt.Orientation.Horizontal, pageStep=3)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setPageStep(3)
         self.slider.setAccessibleName(name)
         self.slider.setFixedWidth(_SLIDER_WIDTH)
         self.slider.valueChanged.connect(self._take_value)
@@ -37,7 +38,7 @@ class DetailSlider(QWidget):
     def show_state(self, least: int, value: int, most: int, caption: str) -> None:
         with QSignalBlocker(self.slider):
             if not self.slider.isSliderDown():
-                self.slider.setRange(least, most)
+                self.slider.setRange(min(least, most - 1), most)  # With no choice, the handle is at "all".
                 self.slider.setValue(value)
         self.slider.setEnabled(least < most)
         self.caption.setText(caption)
