@@ -9,14 +9,20 @@ import pytest
 
 from bamstudio.errors import InputError
 from bamstudio.explore.case_list import PAGE_ROWS, CasePage, CaseSteps, Listing, listed_columns, title_of
-from bamstudio.explore.filters import HasValue
-from bamstudio.replay.inputs import Advance
+from bamstudio.explore.filters import CaseFilter, HasValue
+from bamstudio.project.folders import sample_event_files
+from bamstudio.project.loading import load_project
+from bamstudio.replay.inputs import Advance, Feed
 from bamstudio.replay.results.exports import export_cases, export_instances
+from bamstudio.runtime.agenda import END_OF_TIME
 from bamstudio.simulator.followed import reference_to
+from bamstudio.simulator.inputs import MoveTo, RunOptions
 from bamstudio.simulator.lanes.data import Topic, Viewport
 from bamstudio.simulator.lanes.source import LaneSource
+from bamstudio.simulator.run import Run
 from bamstudio.workspace.output_kinds import CASES
 from bamstudio.workspace.outputs import check_outputs
+from tests.support.folders import ROOT
 from tests.support.listed_orders import FIRST, log_of, random_orders, run_of, step
 
 COUNT = 2 * PAGE_ROWS + 30
@@ -70,6 +76,19 @@ def test_a_search_finds_the_cases_with_that_text_in_any_column(run, search):
     ]
     assert listed(log, Listing(search)) == expected
     assert bool(expected) == (search != ".*")
+
+
+def test_the_cases_of_a_child_context_begin_with_their_ancestors_keys(tmp_path):
+    model = ROOT / "models/orders/Orders.mm"
+    run = Run(load_project(model), RunOptions(FIRST))
+    for given in (Feed(tuple(sample_event_files(model))), MoveTo(END_OF_TIME, ends_with_files=True)):
+        list(run.take(given))
+    child = next(context for context in run.engine.population.contexts.values() if context.columns.inherited_keys)
+    log, parent_key = run.case_logs.log(CaseFilter(child.id)), child.instances[0].key[0]
+    rows = listed(log, Listing(parent_key))
+    assert [row.number for row in rows] == [case.number for case in child.instances if case.key[0] == parent_key]
+    assert [tuple(row.values.values())[:2] for row in rows] == [row.key for row in rows]
+    assert export_cases(log, Listing(), run.account, tmp_path / "a.xlsx") == len(child.instances)
 
 
 def test_a_run_without_cases_has_an_empty_list(tmp_path):

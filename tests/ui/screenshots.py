@@ -386,7 +386,7 @@ def test_the_list_of_cases(user, tmp_path):
     user.press("Ctrl+6")
     play_the_sample(user)
     mode = user.window.modes.explore
-    user.window.modes.explorer.show_cases(HasValue("solution/verdict", ("violated",)))
+    user.window.modes.explorer.show_cases(HasValue("reply/verdict", ("violated",)))
     user.wait(lambda: mode.cases.table.rows)
     user.click_row(mode.cases.table, 2)
     user.wait(lambda: mode.cases.panel.steps.rows)

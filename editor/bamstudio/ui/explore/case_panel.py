@@ -31,6 +31,7 @@ class CasePanel(QWidget):
     def __init__(self, explorer: Explorer) -> None:
         super().__init__()
         self._explorer = explorer
+        self._shown: CaseSteps | None = None
         self.lanes = RunLanes(explorer.simulation, "This case is not in the run.")
         self.lanes.view.choosing_words = "Find Its &Event"
         why = widgets.icon_button("play-circle-outline", "Ask why, in Simulate", self.simulation_wanted.emit)
@@ -63,12 +64,15 @@ class CasePanel(QWidget):
         explorer = self._explorer
         if explorer.simulation.view.instance is None:  # The run has been reset, or another mode has let the case go.
             self.hide()
-        if not self.isVisible():
+        if not self.isVisible() or explorer.simulation.snapshot.is_busy:
             return
         # The timeline knows the case's number in the present run, which a replay may have changed.
         timeline = explorer.simulation.snapshot.lanes
         query = CaseSteps(timeline.instance.number) if timeline else None
         explorer.ask(self, *[query] if query else [])
+        if query and explorer.exploration is None and self._shown == query:
+            return  # Only the filter has changed.
+        self._shown = query
         steps, total = (explorer.answer(query) if query else None) or ([], 0)
         self.steps.set_rows(steps)
         self.note.setText(f"These are the latest {len(steps):,} of {total:,} events.")

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from platformdirs import user_documents_path
 from PySide6.QtCore import QEvent, QModelIndex, Qt
 from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
@@ -20,7 +21,8 @@ from bamstudio.workspace.output_kinds import CASES
 from bamstudio.workspace.outputs import check_outputs
 
 _FORMATS = {"Excel workbook (*.xlsx)": ".xlsx", "CSV (*.csv)": ".csv"}
-_NO_CASES = "There are no cases yet. Add a log to the project, or send events in Simulate."
+_NO_CASES = "There are no cases yet. Add a log to the project, click Run, or send events in Simulate."
+_PLAYING = "The run is still playing."
 _BEHIND = "Out of date until the run has caught up."
 
 
@@ -34,6 +36,8 @@ class CasesView(QWidget):
         self._pages: list[CasePage] = []
         self._waits_for_row = False
         """This is true if the current row was picked before its page had come."""
+        # In the project's folder, a CSV file would be taken for a sample of events.
+        self._export_folder = documents if (documents := user_documents_path()).is_dir() else Path.home()
         self.search = QLineEdit(placeholderText="Search keys and texts", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the cases")
         self.search.setMaximumWidth(240)
@@ -125,9 +129,10 @@ class CasesView(QWidget):
         table.opened = explorer.simulation.view.instance if self.panel.isVisible() else None
         table.viewport().update()
         found = f"{counted(len(table.rows), 'case')} found" if self._listing.search and pages else ""
-        self.note.setText(_BEHIND if is_behind and table.rows else found)
-        widgets.set_role(self.note, "warning-text" if is_behind else "muted")
-        self.export.setEnabled(bool(table.rows) and not is_behind)
+        is_playing = explorer.simulation.is_playing and not explorer.simulation.is_out_of_date
+        self.note.setText(_PLAYING if is_playing else _BEHIND if is_behind and table.rows else found)
+        widgets.set_role(self.note, "warning-text" if is_behind and not is_playing else "muted")
+        self.export.setEnabled(bool(table.rows) and not (is_behind or is_playing))
         if self._waits_for_row and pages and table.currentIndex().isValid():
             self._open_row(table.rows[table.currentIndex().row()])
 
@@ -156,13 +161,14 @@ class CasesView(QWidget):
 
     def _export(self) -> None:
         explorer = self._explorer
-        model = explorer.session.model.path
-        dialog = QFileDialog(self, "Export the cases", str(model.with_name(f"{model.stem}-cases")), ";;".join(_FORMATS))
+        name = f"{explorer.session.model.path.stem}-cases"
+        dialog = QFileDialog(self, "Export the cases", str(self._export_folder / name), ";;".join(_FORMATS))
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix("xlsx")
         dialog.filterSelected.connect(lambda name: dialog.setDefaultSuffix(_FORMATS[name]))
         if dialog.exec():
             path = Path(dialog.selectedFiles()[0])
+            self._export_folder = path.parent
             try:
                 if path.suffix.lower() not in _FORMATS.values():
                     raise InputError("Cases are exported as .xlsx or .csv. Choose a name that ends so.", path)

@@ -67,6 +67,7 @@ class FilterBar(QFrame):
         super().__init__()
         self._explorer = explorer
         self._shown: tuple[CaseFilter, Element | None] | None = None
+        self._counted: CaseFilter | None = None
         self.picker = Picker("Kind of case", characters=14)
         self.chips: list[Chip] = []
         self.add = widgets.link("Add a filter", icons.icon("filter-plus-outline"), self.add_filter)
@@ -154,8 +155,11 @@ class FilterBar(QFrame):
             text, role = counted(snapshot.case_counts.get(explorer.context.id, 0), "case"), ""
         elif exploration:
             text, role = f"{exploration.count:,} of {counted(exploration.total, 'case')}", ""
+        elif self._counted == explorer.filter and snapshot.clock:  # A run that plays is busy every other moment.
+            text, role = self.count.text(), "muted"
         else:
             text, role = "Counting…" if explorer.context and snapshot.clock else "", "muted"
+        self._counted = explorer.filter
         self.count.setText(text)
         self.count.setToolTip(widgets.tooltip(tip))
         widgets.set_role(self.count, role)
