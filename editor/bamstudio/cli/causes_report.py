@@ -9,7 +9,7 @@ from bamstudio.cli.terminal import printable
 from bamstudio.errors import InputError, quoted
 from bamstudio.events.definitions import loose_name
 from bamstudio.explore.causes.factors import Factor
-from bamstudio.explore.causes.query import Causes
+from bamstudio.explore.causes.query import CauseList
 from bamstudio.model import rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.monitor import Model
@@ -28,7 +28,7 @@ def wanted_rule(model: Model, id_: str, context: str) -> Element:
     return named(rules, id_ or next(iter(rules)), f"--causes: {holder} has no rule")
 
 
-def causes_document(causes: Causes, rule: Element | None) -> dict[str, Any]:
+def causes_document(causes: CauseList, rule: Element | None) -> dict[str, Any]:
     """Return the keys that `--causes` and `--slow` add to the JSON document."""
     outcome = {"rule": rule.id} if rule else {"slower_than": causes.slow_limit}
     return {
@@ -46,7 +46,7 @@ def causes_document(causes: Causes, rule: Element | None) -> dict[str, Any]:
     }
 
 
-def causes_lines(causes: Causes, rule: Element | None) -> Iterator[str]:
+def causes_lines(causes: CauseList, rule: Element | None) -> Iterator[str]:
     """Yield the ranked list as a table, or the reason why it is empty."""
     yield printable(f"What goes with violations of {rule.name}" if rule else "What goes with slow cases")
     sentences = (causes.summary(), "" if causes.rows else causes.reason_for_no_rows())

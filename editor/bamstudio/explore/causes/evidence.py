@@ -8,8 +8,8 @@ import polars as pl
 from bamstudio.analysis.cubes import named
 from bamstudio.explore.case_log import CaseLog
 from bamstudio.explore.causes.factors import RANGES, Factor, FactorKind
-from bamstudio.explore.causes.history import History
-from bamstudio.explore.causes.model_values import Definition, definition_of
+from bamstudio.explore.causes.history import FactorHistory
+from bamstudio.explore.causes.model_values import RuleDefinition, definition_of
 from bamstudio.explore.causes.outcomes import outcomes_of_rule, outcomes_of_slowness, slow_limit
 
 _CUTS = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
@@ -27,12 +27,12 @@ class Evidence:
     """The evidence has the outcome of each case, and the factors that it had while that was still undecided."""
 
     def __init__(self, log: CaseLog, rule_id: str) -> None:
-        self._history = log.remembered(History, lambda: History(log))
+        self._history = log.remembered(FactorHistory, lambda: FactorHistory(log))
         if rule_id:
             rule = named({rule.id: rule for rule in log.context.rules}, rule_id, "These cases have no rule")
             self.outcomes, own = outcomes_of_rule(log, rule), definition_of(rule, log.engine.project.analysis)
         else:
-            self.outcomes, own = outcomes_of_slowness(log), Definition()
+            self.outcomes, own = outcomes_of_slowness(log), RuleDefinition()
         self.slow_limit = None if rule_id else slow_limit(log)
         time, origin, settled = pl.col("time"), pl.col("origin"), pl.col("settled")
         self.judged = (
@@ -85,7 +85,7 @@ class Evidence:
                 yield rows.filter(is_within).with_columns(factor=pl.lit(len(self.factors) - 1, pl.UInt32))
 
 
-def _is_part_of(factor: Factor, definition: Definition) -> bool:
+def _is_part_of(factor: Factor, definition: RuleDefinition) -> bool:
     if factor.kind in (FactorKind.STEP, FactorKind.REPEATED_STEP):
         return factor.value in definition.activities
     return factor.column in definition.columns

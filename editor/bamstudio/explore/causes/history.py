@@ -22,7 +22,7 @@ _FEWEST_DAYS = 5
 _CASE, _CODE, _TIME = pl.col("case"), pl.col("code"), pl.col("time")
 
 
-class History:
+class FactorHistory:
     """A history has the factors of a whole log, except ranges, with the cases that have each and since when."""
 
     def __init__(self, log: CaseLog) -> None:
@@ -80,7 +80,10 @@ class History:
         yield self._listed(first, factors(FactorKind.FIRST_VALUE if changes else FactorKind.VALUE))
 
     def _not_before_its_step(self, value: UsableValue, rows: pl.DataFrame) -> pl.DataFrame:
-        """Date a value such as "resolved by" from the step Resolved, since exports often copy it to earlier rows."""
+        """Date a value such as "resolved by" from the step Resolved, and drop one such as "close code".
+
+        Exports often copy such values to a case's earlier rows, where only the name shows that they came later.
+        """
         if not _WORDS_FOR_THE_END.isdisjoint(_words(value.field)):
             return rows.clear()
         steps, words = self._log.steps, {word for word in _words(value.field) if word.endswith("ed")}

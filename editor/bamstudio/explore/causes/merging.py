@@ -18,8 +18,8 @@ _NEARLY_AS_STRONG = 0.85
 _MOST_ROWS = 100
 
 
-class Finding(NamedTuple):
-    """A finding is a factor that has passed the tests."""
+class Association(NamedTuple):
+    """An association is a factor that has passed the tests."""
 
     chance: float
     position: int
@@ -29,36 +29,36 @@ class Finding(NamedTuple):
 
 
 class Merger:
-    """A merger compares findings with each other, on the cases whose outcome is known."""
+    """A merger compares associations with each other, on the cases whose outcome is known."""
 
     def __init__(self, cases: int, violated: int) -> None:
         self._cases, self._violated = cases, violated
 
-    def rows(self, findings: Iterable[Finding]) -> list[Cause]:
-        """Return one row for each group of findings with much the same cases, unless a stronger group explains it."""
-        groups: list[list[Finding]] = []
-        for finding in sorted(findings):
-            if any(_topic(finding) == _topic(group[0]) for group in groups):
+    def rows(self, associations: Iterable[Association]) -> list[Cause]:
+        """Return one row for each group of associations with much the same cases, unless a stronger group explains it."""
+        groups: list[list[Association]] = []
+        for association in sorted(associations):
+            if any(_topic(association) == _topic(group[0]) for group in groups):
                 continue
-            if alike := next((group for group in groups if _are_alike(finding, group[0])), None):
-                if _topic(finding) not in map(_topic, alike):
-                    alike.append(finding)
-            elif len(groups) < _MOST_ROWS and all(self._adds_to(finding, group[0]) for group in groups):
-                groups.append([finding])
+            if alike := next((group for group in groups if _are_alike(association, group[0])), None):
+                if _topic(association) not in map(_topic, alike):
+                    alike.append(association)
+            elif len(groups) < _MOST_ROWS and all(self._adds_to(association, group[0]) for group in groups):
+                groups.append([association])
         return list(map(self._row, groups))
 
-    def _row(self, group: list[Finding]) -> Cause:
-        """Name a group after the earliest of the findings that the data cannot tell from its strongest."""
+    def _row(self, group: list[Association]) -> Cause:
+        """Name a group after the earliest of the associations that the data cannot tell from its strongest."""
         strongest, least_excess = group[0], _NEARLY_AS_STRONG * group[0].cause.excess
         equals = [
             other for other in group if other.cause.excess >= least_excess and not self._adds_to(strongest, other)
         ]
-        named = min(equals, key=lambda finding: finding.position, default=strongest)
+        named = min(equals, key=lambda association: association.position, default=strongest)
         return named.cause._replace(alike=tuple(other.cause.factor for other in group if other is not named))
 
-    def _adds_to(self, finding: Finding, other: Finding) -> bool:
-        """Return whether a finding still stands out when compared only within another's cases, or only outside."""
-        cases, violated = finding.cases, self._violated
+    def _adds_to(self, association: Association, other: Association) -> bool:
+        """Return whether an association still stands out when compared only within another's cases, or only outside."""
+        cases, violated = association.cases, self._violated
         whole, *parts = (
             [subset.bit_count() for subset in (cases & among & violated, cases & among, among & violated, among)]
             for among in (self._cases, other.cases, self._cases & ~other.cases)
@@ -75,11 +75,11 @@ def as_bits(cases: list[int]) -> int:
     return int(digits, 2)
 
 
-def _topic(finding: Finding) -> tuple[object, ...]:
+def _topic(association: Association) -> tuple[object, ...]:
     """Return what factors share if they are only stricter and looser forms of one thing."""
-    factor = finding.cause.factor
+    factor = association.cause.factor
     return factor.column, factor.field, factor.kind if factor.kind in RANGES else factor.value
 
 
-def _are_alike(one: Finding, other: Finding) -> bool:
+def _are_alike(one: Association, other: Association) -> bool:
     return (one.cases & other.cases).bit_count() >= _OVERLAP_OF_ALIKE * (one.cases | other.cases).bit_count()

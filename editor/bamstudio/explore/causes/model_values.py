@@ -29,7 +29,7 @@ class UsableValue(NamedTuple):
     """This is True if only the events of its own context write it, so that the time of each change is known."""
 
 
-class Definition(NamedTuple):
+class RuleDefinition(NamedTuple):
     """This record has what a rule is defined by. That goes with its violations as a matter of course."""
 
     activities: frozenset[str] = frozenset()
@@ -55,7 +55,7 @@ def usable_values(log: CaseLog) -> list[UsableValue]:
     ]
 
 
-def definition_of(rule: Element, analysis: Analysis) -> Definition:
+def definition_of(rule: Element, analysis: Analysis) -> RuleDefinition:
     """Return the activities that a rule's roles name, and the values that its conditions read."""
     assert rule.context
     roles = rule.of_kind(*rule_kinds.ROLES)
@@ -66,7 +66,7 @@ def definition_of(rule: Element, analysis: Analysis) -> Definition:
         *(analysis.term(rule, field) for field in (rule_kinds.CONDITION, rule_kinds.CLEARS_WHEN)),
     ]
     texts = {str(part.value) for term in terms if term for part in term.walk() if isinstance(part, Constant)}
-    return Definition(
+    return RuleDefinition(
         frozenset({*texts, *(source.name for source in sources)}),
         frozenset(name_of(value, rule.context) for term in terms for value in values_read(term)),
     )

@@ -49,7 +49,7 @@ class Cause(NamedTuple):
         return "; ".join(factor.in_words() for factor in self.alike)
 
 
-class Causes(NamedTuple):
+class CauseList(NamedTuple):
     """This record has what goes with a bad outcome, strongest first. For slow cases, "violated" means slow."""
 
     rows: list[Cause]
@@ -81,13 +81,13 @@ class Causes(NamedTuple):
 
 
 @dataclass(frozen=True)
-class CausesQuery(Query[Causes]):
+class CausesQuery(Query[CauseList]):
     """This query asks what goes with the violations of a rule of the cases' context, or with slow cases."""
 
     rule: str = ""
     """This is the rule's id, or "" for slow cases."""
 
-    def answer(self, log: "CaseLog") -> Causes:
+    def answer(self, log: "CaseLog") -> CauseList:
         from bamstudio.explore.causes.ranking import ranked_causes
 
         return ranked_causes(log, self.rule)

@@ -12,8 +12,8 @@ import polars as pl
 from bamstudio.explore.case_log import CaseLog
 from bamstudio.explore.causes.evidence import evidence_of
 from bamstudio.explore.causes.factors import Factor
-from bamstudio.explore.causes.merging import Finding, Merger, as_bits
-from bamstudio.explore.causes.query import FEWEST_CASES, Cause, Causes
+from bamstudio.explore.causes.merging import Association, Merger, as_bits
+from bamstudio.explore.causes.query import FEWEST_CASES, Cause, CauseList
 from bamstudio.explore.causes.significance import chance_among, chance_at_rate, excess_among
 
 _CHANCE_OF_A_FALSE_ROW = 0.01
@@ -21,7 +21,7 @@ _CHANCE_OF_A_FALSE_ROW = 0.01
 _LEAST_ODDS_RATIO = 1.5
 
 
-def ranked_causes(log: CaseLog, rule_id: str) -> Causes:
+def ranked_causes(log: CaseLog, rule_id: str) -> CauseList:
     """Return what goes with the violations of a rule or, for "", with slow cases, among the cases of a log."""
     evidence = evidence_of(log, rule_id)
     is_chosen = log.whole.cases["case"].is_in(log.cases["case"].implode())
@@ -30,9 +30,9 @@ def ranked_causes(log: CaseLog, rule_id: str) -> Causes:
     cases, violated = chosen["case"].to_list(), chosen.filter("is_violated")["case"].to_list()
     groups = _groups(evidence.table.filter(is_chosen.gather(evidence.table["case"])), judged)
     groups = groups.filter(pl.col("cases").is_between(FEWEST_CASES, len(cases) - FEWEST_CASES))
-    findings = _findings(groups, evidence.factors, len(cases), len(violated))
-    rows = sorted(Merger(as_bits(cases), as_bits(violated)).rows(findings), key=lambda cause: -cause.excess)
-    return Causes(rows, len(cases), len(violated), groups.height, evidence.slow_limit)
+    associations = _associations(groups, evidence.factors, len(cases), len(violated))
+    rows = sorted(Merger(as_bits(cases), as_bits(violated)).rows(associations), key=lambda cause: -cause.excess)
+    return CauseList(rows, len(cases), len(violated), groups.height, evidence.slow_limit)
 
 
 def _groups(table: pl.DataFrame, judged: pl.DataFrame) -> pl.DataFrame:
@@ -52,7 +52,7 @@ def _groups(table: pl.DataFrame, judged: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _findings(groups: pl.DataFrame, factors: list[Factor], all_cases: int, all_violated: int) -> Iterator[Finding]:
+def _associations(groups: pl.DataFrame, factors: list[Factor], all_cases: int, all_violated: int) -> Iterator[Association]:
     """Yield the factors that differ by enough to matter, and by more than chance allows any of so many to."""
     for row, (position, expected, cases, violated, came_later) in enumerate(groups.drop("members").iter_rows()):
         others, other_violated = all_cases - cases, all_violated - violated
@@ -65,4 +65,4 @@ def _findings(groups: pl.DataFrame, factors: list[Factor], all_cases: int, all_v
             excess = min(excess, violated - expected)
         if chance <= math.log(_CHANCE_OF_A_FALSE_ROW / groups.height):
             cause = Cause(factors[position], cases, violated, others, other_violated, excess)
-            yield Finding(chance, position, cause, as_bits(groups["members"][row].to_list()))
+            yield Association(chance, position, cause, as_bits(groups["members"][row].to_list()))

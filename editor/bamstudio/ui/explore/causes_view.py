@@ -3,7 +3,7 @@
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from bamstudio.explore.causes.query import Cause, Causes, CausesQuery, HadFactor
+from bamstudio.explore.causes.query import Cause, CauseList, CausesQuery, HadFactor
 from bamstudio.model import rule_kinds
 from bamstudio.ui.explore.explorer import Explorer
 from bamstudio.ui.explore.groups_view import DrawnCells, GroupsView, draw_bar
@@ -52,7 +52,7 @@ class CausesView(GroupsView[Cause]):
             self._offer_outcomes()
         super().refresh()
 
-    def show_answer(self, answer: Causes) -> None:
+    def show_answer(self, answer: CauseList) -> None:
         self.summary.setText(answer.summary())
         self.table.when_empty = answer.reason_for_no_rows()
         self.table.set_rows(answer.rows)

@@ -51,6 +51,7 @@ class VariantsView(GroupsView[Variant]):
         self.table.setItemDelegateForColumn(_ACTIVITIES, DrawnCells(self.table, self._draw_activities))
         self.setLayout(widgets.column(widgets.row(self.summary, margins=(8, 8, 8, 8)), self.table, spacing=0))
         header = self.table.horizontalHeader()
+        header.setProperty("role", "sorted")
         header.setSortIndicatorShown(True)
         header.setSortIndicator(self._sorted_column, Qt.SortOrder.DescendingOrder)
         header.sectionClicked.connect(self._sort_by)
