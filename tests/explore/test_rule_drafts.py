@@ -12,7 +12,7 @@ from bamstudio.editing.rules.limit_edits import working_calendar
 from bamstudio.errors import InputError
 from bamstudio.explore.filters import CaseFilter, HasValue
 from bamstudio.explore.rule_drafts import Demand, RuleDraft, RuleTally, Tally
-from bamstudio.explore.time_scale import round_limits
+from bamstudio.explore.time_scale import bar_widths, round_limits
 from bamstudio.project.formats.dashboard_layout import Gadget, read_layout
 from bamstudio.replay.inputs import Advance, Feed, Send
 from bamstudio.runtime.agenda import END_OF_TIME
@@ -228,6 +228,8 @@ def test_times_with_a_long_tail_get_growing_bars_and_others_even_ones():
     limits = round_limits(sorted(timedelta(seconds=1.2**power) for power in range(20, 95)))
     assert (limits[0], limits[-1]) == (timedelta(minutes=1), timedelta(days=365))
     assert len(limits) < 45
+    assert set(bar_widths(round_limits(minutes))) == {1}
+    assert bar_widths([HOUR, 2 * HOUR, 3 * HOUR, 6 * HOUR]) == pytest.approx([1, 1.71, 1, 1.71, 1], abs=0.01)
     assert timedelta(hours=40) in round_limits([HOUR, HOUR, 90 * HOUR, 99 * HOUR], day=8 * HOUR)
     for times in ([], [timedelta(microseconds=1)], [timedelta(days=3_000_000)], [HOUR, HOUR, *[10**7 * HOUR] * 2]):
         assert 1 < len(limits := round_limits(times)) < 70

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QApplication, QFrame
 
 from bamstudio.explore.filters import HasValue
 from bamstudio.simulator.inputs import RunOptions
-from tests.support import rule_forms, tutorial
+from tests.support import drafting, rule_forms, tutorial
 from tests.support.canvas_driver import CanvasDriver
 from tests.support.folders import ROOT
 from tests.support.live_canvas import LiveCanvas
@@ -401,3 +401,17 @@ def test_the_process_map(user, tmp_path):
     user.window.resize(1280, 600)
     user.wait(lambda: view.canvas.drawing)
     take(user, "process-map", view)
+
+
+def test_a_new_promise_and_another_limit(user, tmp_path):
+    drafting.open_tickets(user, tmp_path)
+    popup = drafting.draft(user, "Promise this within", "Solved")
+    take(user, "new-promise", popup)
+    user.click(popup.add)
+    user.click_button("Close", popup)
+    user.activate(user.window)
+    user.press("Ctrl+3")
+    user.settle()
+    user.fill(user.window.modes.dashboard.parameters.field, "1 day")
+    user.press("Return")
+    take(user, "what-if", user.window)

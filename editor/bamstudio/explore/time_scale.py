@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
-from itertools import count, takewhile
-from math import ceil, gcd
+from itertools import count, pairwise, takewhile
+from math import ceil, gcd, log
 
 from bamstudio.expressions.temporal import MICROSECOND
 
@@ -16,6 +16,7 @@ _EVEN_STEPS = (
     *(_HOUR * number for number in (1, 2, 4, 12)),
 )
 _MOST_EVEN_BARS, _FEWEST_BARS = 40, 8
+_USUAL_GROWTH = 1.5
 _WIDEST_EVEN_SPREAD = 8
 """The bars are equally wide unless the longest times are more than so many times the median."""
 
@@ -37,6 +38,16 @@ def round_limits(times: Sequence[timedelta], day: timedelta = DAY) -> list[timed
     steps = [*(step for step in _EVEN_STEPS if step < day), *(day * number for number in (1, 2, 5, 10, 30))]
     step = next((step for step in steps if step >= finest), day * 100 * ceil(finest / (day * 100)))
     return [step * number for number in range(1, max(ceil(long / step), _FEWEST_BARS) + 1)]
+
+
+def bar_widths(limits: Sequence[timedelta]) -> list[float]:
+    """Return the width of the bar up to each limit, and of one beyond the last. A usual bar is about 1 wide.
+
+    Growing limits stand on a logarithmic axis. With equal widths, the bar from 1 to 2 days would look like a peak.
+    """
+    if len({high - low for low, high in pairwise(limits)}) == 1:
+        return [1.0] * (len(limits) + 1)
+    return [1.0, *(log(high / low, _USUAL_GROWTH) for low, high in pairwise(limits)), 1.0]
 
 
 def _ladder(day: timedelta, longest: timedelta) -> list[timedelta]:

@@ -37,7 +37,7 @@ def earlier_selection(logs: CaseLogs, later: "CaseLog", counterparts: Mapping[in
     """
     whole = CaseFilter(later.context.id)
     columns = logs.log(whole).columns.keys() - {DURATION, LATEST_ACTIVITY}
-    own = [
+    own: list[Condition] = [
         condition
         for condition in later.conditions
         if isinstance(condition, DATES) or (isinstance(condition, HasValue | InRange) and condition.column in columns)

@@ -80,17 +80,17 @@ class WhatIf:
         tiles = {gadget: content for gadget, content in contents if isinstance(content, Tile)}
         earlier = self._builder.figures(list(map(self._as_before, tiles)), [], 0, selection_before)
         flips = [
-            (instance, *flip)
-            for number, *flip in self._flips
+            (instance, rule, before, after)
+            for number, rule, before, after in self._flips
             if (instance := run.engine.population.numbered(number))
             and (_is_in(selection, instance) or _is_in(selection_before, self._counterparts[number]))
         ]
         return BeforeAndAfter(
             self._edits,
             {gadget: _before(old, new) for (gadget, new), old in zip(tiles.items(), earlier, strict=True)},
-            len({instance for instance, *_ in flips}),
+            len({flip[0] for flip in flips}),
             Counter((before, after) for _, _, before, after in flips).most_common(),
-            [Flip(reference_to(instance), *flip) for instance, *flip in flips[: request.most_flips]],
+            [Flip(reference_to(flip[0]), *flip[1:]) for flip in flips[: request.most_flips]],
         )
 
     def _as_before(self, gadget: Gadget) -> Gadget:

@@ -49,6 +49,7 @@ class WhatIfPanel(QFrame):
             card.before.setVisible(before is not None)
             if before:
                 card.before.setText(before.text)
+                card.before.setMargin(3 * before.is_changed)
                 widgets.set_role(card.before, "before" if before.is_changed else "help")
         self.cases.setEnabled(is_current)
         if not is_current:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from datetime import timedelta
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPen
@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from bamstudio.errors import counted
 from bamstudio.explore.rule_drafts import Times
+from bamstudio.explore.time_scale import bar_widths
 from bamstudio.expressions.calendars import Calendar
 from bamstudio.expressions.temporal import ZERO
 from bamstudio.sentences.durations import exact_duration
@@ -21,7 +22,7 @@ _CENTRED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip
 
 
 class Histogram(QWidget):
-    """The histogram has a bar up to each round limit and one for longer times. Apart stands what never came."""
+    """The histogram has a bar up to each round limit and one for longer times. A bar's area shows its count."""
 
     dragged = Signal(timedelta)
 
@@ -46,18 +47,18 @@ class Histogram(QWidget):
     def x_of(self, limit: timedelta) -> float:
         """Return where a limit stands. Within a bar, the scale is even."""
         bar = bisect_left(self.limits, limit)
+        (left, right), low = self._edges[bar : bar + 2], self.limits[bar - 1] if bar else ZERO
         if bar == len(self.limits):
-            return _LEFT + (bar + (1 if self._times.count_between(limit, None) == 0 else 0.5)) * self._bar_width
-        low = self.limits[bar - 1] if bar else ZERO
-        return _LEFT + (bar + (limit - low) / (self.limits[bar] - low)) * self._bar_width
+            return (left + right) / 2 if self._times.count_between(limit, None) else right
+        return left + (right - left) * ((limit - low) / (self.limits[bar] - low))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.limits and event.buttons() & Qt.MouseButton.LeftButton:
-            edge = round((event.position().x() - _LEFT) / self._bar_width)
-            self.dragged.emit(self.limits[max(1, min(edge, len(self.limits))) - 1])
+            distances = (abs(edge - event.position().x()) for edge in self._edges[1:-1])
+            self.dragged.emit(min(zip(distances, self.limits, strict=True))[1])
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and self.limits:
@@ -68,9 +69,9 @@ class Histogram(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.limits:
             return
-        times, limit, width = self._times, self._limit, self._bar_width
+        times, limit, edges, widths = self._times, self._limit, self._edges, bar_widths(self.limits)
         counts = [times.count_between(*bounds) for bounds in self._bounds]
-        tallest = max(*counts, 1)
+        tallest = max(1, *(count / width for count, width in zip(counts, widths, strict=True)))
         with QPainter(self) as painter:
             font = painter.font()
             font.setPixelSize(11)
@@ -78,7 +79,7 @@ class Histogram(QWidget):
             for bar, ((low, high), count) in enumerate(zip(self._bounds, counts, strict=True)):
                 kept = 0 if limit is None else times.count_between(low, limit if high is None else min(high, limit))
                 parts = {"muted": count} if limit is None else {"good": kept, "error": count - kept}
-                self._stack(painter, _LEFT + bar * width + 1, width - 2, parts, tallest)
+                self._stack(painter, edges[bar] + 1, edges[bar + 1] - edges[bar] - 2, parts, tallest * widths[bar])
             if self._never:
                 self._draw_never(painter, tallest)
             self._draw_axis(painter)
@@ -94,14 +95,16 @@ class Histogram(QWidget):
         return len(self._times.waited) + self._times.ended
 
     @property
-    def _bar_width(self) -> float:
-        return (self.width() - 2 * _LEFT - _NEVER_WIDTH * bool(self._never)) / (len(self.limits) + 1)
+    def _edges(self) -> list[float]:
+        """Return where each bar begins, and where the last one ends."""
+        widths, room = bar_widths(self.limits), self.width() - 2 * _LEFT - _NEVER_WIDTH * bool(self._never)
+        return [_LEFT + room * edge / sum(widths) for edge in accumulate(widths, initial=0.0)]
 
     @property
     def _floor(self) -> int:
         return self.height() - _AXIS
 
-    def _stack(self, painter: QPainter, left: float, width: float, parts: dict[str, int], tallest: int) -> float:
+    def _stack(self, painter: QPainter, left: float, width: float, parts: dict[str, int], tallest: float) -> float:
         """Draw counts on top of each other in the colours that they are listed under, and return the top."""
         top = float(self._floor)
         for colour, count in parts.items():
@@ -111,26 +114,26 @@ class Histogram(QWidget):
                 painter.fillRect(QRectF(left, top, width, height), _softened(colour))
         return top
 
-    def _draw_never(self, painter: QPainter, tallest: int) -> None:
+    def _draw_never(self, painter: QPainter, tallest: float) -> None:
         """Draw the cases that lack the activity. They may be most, so their bar is cut to fit and has its number."""
         pending = self._never if self._limit is None else self._times.at(self._limit).pending
         left, parts = self.width() - _NEVER_WIDTH + 8, {"error": self._never - pending, "muted": pending}
         top = self._stack(painter, left + 26, 24, parts, max(tallest, self._never))
         painter.setPen(theme.colour("muted"))
         painter.drawText(QRectF(left, top - 16, 76, 16), _CENTRED, f"{self._never:,}")
-        painter.drawText(QRectF(left, self._floor + 4, 76, 16), _CENTRED, "not come")
+        painter.drawText(QRectF(left, self._floor + 4, 76, 16), _CENTRED, "not yet come" if pending else "never came")
 
     def _draw_axis(self, painter: QPainter) -> None:
         painter.setPen(theme.colour("outline"))
         painter.drawLine(_LEFT, self._floor, self.width() - _LEFT, self._floor)
-        labels = list(map(self._label, self.limits))
-        widest = max(map(painter.fontMetrics().horizontalAdvance, labels)) + _LABEL_GAP
-        every = int(widest // self._bar_width) + 1
-        for limit, label in list(zip(self.limits, labels, strict=True))[every - 1 :: every]:
-            x = self.x_of(limit)
-            painter.setPen(theme.colour("muted"))
-            painter.drawLine(QPointF(x, self._floor), QPointF(x, self._floor + 3))
-            painter.drawText(QRectF(x, self._floor + 4, 0, 16), _CENTRED, label)
+        painter.setPen(theme.colour("muted"))
+        free_from, end = 0.0, self._edges[-1] + _LEFT
+        for label, x in zip(map(self._label, self.limits), self._edges[1:-1], strict=True):
+            half = painter.fontMetrics().horizontalAdvance(label) / 2
+            if free_from <= x - half and x + half <= end:
+                free_from = x + half + _LABEL_GAP
+                painter.drawLine(QPointF(x, self._floor), QPointF(x, self._floor + 3))
+                painter.drawText(QRectF(x, self._floor + 4, 0, 16), _CENTRED, label)
 
     def _draw_limit(self, painter: QPainter, limit: timedelta) -> None:
         x, label = self.x_of(limit), f"‹ {self._label(limit)} ›"  # noqa: RUF001
@@ -152,7 +155,7 @@ class Histogram(QWidget):
         return exact_duration(limit)
 
     def _described(self, x: int) -> str:
-        bar = max(0, int((x - _LEFT) // self._bar_width))
+        bar = max(0, bisect_left(self._edges, x) - 1)
         if bar > len(self.limits):
             return f"{counted(self._never, 'case')} without {self._activity}"
         low, high = self._bounds[bar]

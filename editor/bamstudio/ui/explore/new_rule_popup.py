@@ -41,8 +41,8 @@ class NewRulePopup(QFrame):
         self.test.setToolTip(widgets.tooltip("Writes a scenario with the events of one kept and one violated case."))
         self._close = widgets.button("Cancel", self.close)
         buttons = widgets.row(self.add, self.causes, self.violations, self.test, None, self._close)
-        parts = self.heading, *filter(None, [self.limit]), self.share, self.counts, self.filtered, self.message, buttons
-        layout = widgets.column(*parts, margins=(14, 12, 14, 12))
+        parts = [self.heading, *filter(None, [self.limit]), self.share, self.counts, self.filtered, self.message]
+        layout = widgets.column(*parts, buttons, margins=(14, 12, 14, 12))
         for label in (self.heading, self.counts, self.filtered, self.message):
             label.setFixedWidth(_WIDTH)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
