@@ -20,6 +20,7 @@ DONE = m.rule("promise", "done", m.role("until", "close"), within="duration('P2D
 KPIS = s.kpis(
     s.kpi("cases", s.aggregate("count", "key")),
     s.kpi("mean", s.aggregate("avg", "n")),
+    s.kpi("of_small", s.aggregate("avg", "n", s.where("n", "lessThan", "5"))),
     s.kpi("name", s.aggregate("max", "text"), type="string"),
     s.kpi("constant", s.formula("1")),
 )
@@ -52,6 +53,7 @@ def test_each_period_stands_alone_with_its_counts_and_says_why_it_is_biased(run)
     ]
     mean = trend(run, kpi="mean", by="week").content
     assert (mean.values, mean.described(1)) == ([2, 4, None, 9], "2026-W03: 4 (1 of 2 cases); 1 still open")
+    assert trend(run, kpi="of_small", by="week").content.caveats[1] == "1 still open"
     cases = trend(run, kpi="cases", by="week").content
     assert (cases.values, cases.caveats[1]) == ([1, 2, None, 1], "")
     cut = trend(run, StartedBetween(WEDNESDAY + 5 * DAY, WEDNESDAY + 7 * DAY), rule="done", by="week").content

@@ -415,3 +415,27 @@ def test_a_new_promise_and_another_limit(user, tmp_path):
     user.fill(user.window.modes.dashboard.parameters.field, "1 day")
     user.press("Return")
     take(user, "what-if", user.window)
+
+
+def test_trends_under_a_filter(user, tmp_path):
+    project = shutil.copytree(ROOT / "models" / "service-desk", tmp_path / "service-desk")
+    (project / "ServiceDesk.dashboard.yaml").write_text(
+        """version: 1
+gadgets:
+- {show: trend, rule: solution, by: day, width: full}
+- {show: trend, kpi: median_work_time, by: week}
+- {show: alerts}
+"""
+    )
+    user.open(project)
+    user.press("Ctrl+3")
+    play_the_sample(user)
+    user.window.resize(1280, 740)
+    user.settle()
+    user.press("Ctrl+Shift+L")
+    popup = user.window.modes.dashboard.filter_bar.popup
+    user.settle()
+    user.qtbot.keyClicks(popup.focusWidget(), "usual")
+    user.settle()
+    user.qtbot.keyClick(popup.focusWidget(), Qt.Key.Key_Return)
+    take(user, "trend", user.window)

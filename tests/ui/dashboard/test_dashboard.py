@@ -8,9 +8,22 @@ from tests.support.commands import bamstudio
 from tests.support.driver import LEFT
 from tests.support.folders import replace_in
 
+LAYOUT = """version: 1
+gadgets:
+- {show: tile, kpi: machines_with_cash}
+- {show: trend, kpi: payments_made}
+- {show: pivot, cube: Takings}
+- {show: bar, cube: Takings}
+- {show: alerts}
+"""
+
 
 @pytest.fixture
 def mode(user, example):
+    return replayed(user, example)
+
+
+def replayed(user, example):
     user.open(example)
     user.press("Ctrl+3")
     user.settle()
@@ -26,40 +39,70 @@ def card(mode, title):
     return found
 
 
-def test_tiles_are_live_and_open_their_instances(user, mode):
+def listed(user):
+    user.settle()
+    cases = user.window.modes.explore.cases
+    assert cases.isVisible()
+    return [row.label for row in cases.table.rows]
+
+
+def click_at(user, chart, x, y):
+    QTest.mouseClick(chart.viewport(), LEFT, pos=chart.mapFromScene(chart.getViewBox().mapViewToScene(QPointF(x, y))))
+    user.settle()
+
+
+def chips(mode):
+    return [chip.text for chip in mode.filter_bar.chips]
+
+
+def test_tiles_are_live_and_lead_to_their_cases_as_alerts_do(user, mode):
     tile = card(mode, "Machines with cash").view
     assert (tile.value.text(), tile.remarks.text()) == ("80%", "4 of 5 · target 100%")
     assert card(mode, "Lowest cash").view.range.text() == "low"
-    user.click(tile)
-    user.settle()
-    assert [row[0] for row in mode.board.details.view.rows] == ["M5", "M4", "M3", "M2", "M1"]
     user.press("Ctrl+2")
     user.send("Refilled", machine="M3", cash=9000)
     user.press("Ctrl+3")
     user.settle()
     assert tile.value.text() == "100%"
-    user.pick(mode.period, "Last hour")
+    user.click(tile)
+    assert listed(user) == ["M1", "M2", "M3", "M4", "M5"]
+    user.press("Ctrl+3")
     user.settle()
-    assert len(card(mode, "Alerts").view.rows) == 1
+    assert chips(mode) == ["counts in machines with cash"]
+    alerts = card(mode, "Alerts").view
+    user.click_row(alerts, 0)
+    user.settle()
+    assert user.window.modes.explore.cases.panel.isVisible()
+    assert f"machine: {user.window.simulation.view.instance.label}" in alerts.rows[0][2].replace(" =", ":")
 
 
-def test_a_pivot_and_a_bar_drill_down_to_the_instances(user, mode):
-    pivot = card(mode, "Takings")
+def test_a_row_a_bar_and_a_period_narrow_every_gadget(user, example):
+    example.with_suffix(".dashboard.yaml").write_text(LAYOUT)
+    mode = replayed(user, example)
+    tile, trend, pivot, chart, alerts = mode.board.cards
+    alert_count = len(alerts.view.rows)
+    assert tile.view.change.text()
     user.click_row(pivot.view, 1)
     user.settle()
-    assert (pivot.title.text(), [row[0] for row in pivot.view.rows]) == ("Takings by machine: Campus", ["M3", "Total"])
-    user.click_row(pivot.view, 0)
+    assert (chips(mode), [row[0] for row in pivot.view.rows]) == (["place is Campus"], ["M3", "Total"])
+    assert {each.covers.text() for each in mode.board.cards} == {"1 of 5 cases"}
+    assert (tile.view.remarks.text(), tile.view.change.text()) == ("0 of 1 · target 100%", "")
+    assert 0 < len(alerts.view.rows) < alert_count
+    user.click_row(pivot.view, 1)
+    assert listed(user) == ["M3"]
+
+    user.press("Ctrl+3")
+    user.click_button("Clear", mode.filter_bar)
     user.settle()
-    assert [row[:3] for row in mode.board.details.view.rows] == [["M3", "active", "Campus"]]
-    user.click(pivot.back)
+    click_at(user, chart.view, 0, 2)
+    assert (len(chips(mode)), list(chart.view.series.labels)) == (1, ["M5"])
+    user.pick(trend.grain, "by month")
     user.settle()
-    assert len(pivot.view.rows) == 6
-    chart = card(mode, "Paid out").view
-    QTest.mouseClick(
-        chart.viewport(), LEFT, pos=chart.mapFromScene(chart.getViewBox().mapViewToScene(QPointF(0, 5000)))
-    )
-    user.settle()
-    assert list(chart.series.labels) == ["M1"]
+    assert (trend.title.text(), len(trend.view.hollow.data)) == ("Payments made by month started", 1)
+    click_at(user, trend.view, 0, 2)
+    assert (chips(mode)[1], trend.covers.text()) == ("started from 2026-03-01 to 2026-03-31", "1 of 5 cases")
+    user.click(trend.cases)
+    assert listed(user) == ["M5"]
 
 
 def test_a_gadget_is_added_saved_renamed_and_undone(user, mode, example):

@@ -43,10 +43,15 @@ def test_a_tile_a_case_at_risk_and_the_bar_of_the_rest_lead_on(user, mode):
     assert (tile.view.value.text(), tile.view.remarks.text()) == ("93.3%", "14 of 15 · 1 cancelled")
     user.click(tile.view)
     user.settle()
-    assert [row[0] for row in mode.board.details.view.rows][:3] == ["late", "close", "withdrawn"]
-    user.click_row(card(mode, "Reply: cases at risk").view, 0)
+    cases = user.window.modes.explore.cases
+    assert (cases.isVisible(), len(cases.table.rows)) == (True, 17)
+    user.press("Ctrl+3")
     user.settle()
-    assert [row[0] for row in mode.board.details.view.rows] == ["close"]
+    user.click_row(card(mode, "Cases at risk").view, 0)
+    user.settle()
+    assert (cases.panel.isVisible(), user.window.simulation.view.instance.label) == (True, "close")
+    user.press("Ctrl+3")
+    user.settle()
     chart = card(mode, "Reply: share kept by text").view
     assert chart.series.labels[::12] == ["big", "other"]
     QTest.mouseClick(
@@ -54,6 +59,9 @@ def test_a_tile_a_case_at_risk_and_the_bar_of_the_rest_lead_on(user, mode):
     )
     user.settle()
     assert mode.board.details.view.rows[0] == ["big", "0% (0 of 1 · 1 cancelled)"]
+    user.click_row(mode.board.details.view, 0)
+    user.settle()
+    assert (tile.view.value.text(), tile.covers.text()) == ("0%", "3 of 17 cases")
 
 
 def test_the_panel_shows_a_rule_in_each_way(user, mode):
@@ -65,6 +73,8 @@ def test_the_panel_shows_a_rule_in_each_way(user, mode):
         ("Data", "reply"),
         ("Shown as", "Cases at risk"),
         ("Shown as", "Its cases"),
+        ("Shown as", "Trend by day, week or month"),
+        ("Group by", "week started"),
         ("Shown as", "Share kept, by a dimension"),
         ("Measure", "reply: share of rounds kept"),
         ("Group by", "never: verdict"),
@@ -78,6 +88,8 @@ def test_the_panel_shows_a_rule_in_each_way(user, mode):
         "Reply",
         "Reply: cases at risk",
         "Reply: cases",
+        "Reply: share kept by day started",
+        "Reply: share kept by week started",
         "Reply: share kept by text",
         "Reply: share of rounds kept by text",
         "Reply: share of rounds kept by never: verdict",

@@ -11,7 +11,7 @@ from bamstudio.analysis.cubes import CREATION, Axis, Cube
 from bamstudio.runtime.aggregation.accumulators import Accumulator
 from bamstudio.runtime.aggregation.aggregates import Aggregate
 from bamstudio.runtime.aggregation.contributions import ContributionTracker, Reading, Selected, reading_of
-from bamstudio.runtime.aggregation.measuring import measuring
+from bamstudio.runtime.aggregation.measuring import OPEN_CASES, measuring
 from bamstudio.runtime.aggregation.running_stopwatches import ValueTest
 from bamstudio.runtime.aggregation.share_conditions import ShareCondition
 from bamstudio.runtime.aggregation.time_buckets import bucket_label, bucketing
@@ -114,7 +114,10 @@ class PivotReader:
         now: Callable[[], datetime],
         like: Aggregate | None = None,
     ) -> None:
-        """Prepare to read instances. With `like`, only those that this KPI's aggregate admits are measured."""
+        """Prepare to read instances. With `like`, only those that this KPI's aggregate admits are measured.
+
+        Open cases are counted regardless, since a KPI that leaves them out is biased by just that.
+        """
         context = population.contexts[cube.context]
         self.measures = [measuring(context, measure, now) for measure in measures]
         conditions = [
@@ -126,7 +129,10 @@ class PivotReader:
         self._within = [(member_reading(axis, cube, context), member) for axis, member in within]
         self._readings = [member_reading(axis, cube, context) for axis in axes]
         measured = map(_with_condition, (measure.read for measure in self.measures), conditions)
-        self._readings += (_if_admitted(read, like) for read in measured)
+        self._readings += (
+            read if measure is OPEN_CASES else _if_admitted(read, like)
+            for measure, read in zip(measures, measured, strict=True)
+        )
 
     def entry(self, instance: Instance, now: datetime) -> Key | None:
         """Return the instance's entry, or None if it is outside the slice."""
