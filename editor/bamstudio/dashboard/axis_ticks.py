@@ -84,9 +84,10 @@ def _told_apart(labels: Sequence[str], width: int) -> list[str]:
     """Shorten labels to a width. Those that begin alike, such as "Group 24" and "Group 70", keep their ends."""
     beginnings = [shortened(label, width) for label in labels]
     uses = Counter(beginnings)
+    ends = (f"\N{HORIZONTAL ELLIPSIS}{label[1 - width :].split(' ', 1)[-1]}" for label in labels)
     return [
-        f"\N{HORIZONTAL ELLIPSIS}{label[1 - width :].lstrip()}" if uses[text] > 1 and text != label else text
-        for label, text in zip(labels, beginnings, strict=True)
+        end if uses[text] > 1 and text != label else text
+        for label, text, end in zip(labels, beginnings, ends, strict=True)
     ]
 
 

@@ -47,7 +47,7 @@ def automatic_layout(project: Project) -> list[Gadget]:
     if model.of_kind(kinds.OUTBOUND) or (rules and room > _LEADING_CHARTS):
         lists, room = [*lists, Gadget("alerts")], room - 1
     pictures = [*charts[: max(room, _LEADING_CHARTS)], *diagrams]
-    if len(pictures) % 2 and len(pictures) > 1:  # The last three share a row.
+    if len(pictures) % 2 and len(pictures) > 1 and (diagrams or len(lists) % 2 == 0):  # Three then share a row.
         pictures[-3:] = (replace(gadget, width="third") for gadget in pictures[-3:])
     tables = [
         *(Gadget("instances", context=root.id, width="full") for root in roots),

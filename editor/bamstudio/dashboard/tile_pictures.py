@@ -23,12 +23,12 @@ def _share_bar(tile: Tile) -> svg.Node:
     width, within = 200, tile.scale.range_of(tile.value)
     colour = (within.colour or svg.NEUTRAL) if within else svg.ACCENT
     parts = [
-        svg.node("rect", y=15, width=width, height=14, fill=svg.NEUTRAL, opacity=0.2),
-        svg.node("rect", y=15, width=width * as_float(tile.value), height=14, fill=colour),
+        svg.node("rect", y=8, width=width, height=14, fill=svg.NEUTRAL, opacity=0.2),
+        svg.node("rect", y=8, width=width * as_float(tile.value), height=14, fill=colour),
     ]
     if 0 <= (target := as_float(tile.scale.target)) <= 1:
-        parts.append(svg.node("rect", x=(width - 1.5) * target, y=9, width=1.5, height=26, fill="currentColor"))
-    return svg.picture(width, 44, *parts)
+        parts.append(svg.node("rect", x=(width - 1.5) * target, y=2, width=1.5, height=26, fill="currentColor"))
+    return svg.picture(width, 30, *parts)
 
 
 def _sparkline(values: Sequence[float]) -> svg.Node:

@@ -21,7 +21,6 @@ class _Picture(QWidget):
         super().__init__()
         self.drawing: svg.Node | None = None
         self._is_gauge = is_gauge
-        self.setFixedHeight(50)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.drawing is None:
@@ -50,9 +49,8 @@ class TileView(QWidget):
             self.setCursor(Qt.CursorShape.PointingHandCursor)
             self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             self.setAccessibleDescription("Enter lists its instances.")
-        verdict = widgets.row(self._dot, self.range, self.remarks, spacing=4)
-        verdict.setStretch(2, 1)
-        self.setLayout(widgets.column(self.value, verdict, self._picture, self.change, None, spacing=2))
+        verdict = widgets.row(self._dot, self.range, None, spacing=4)
+        self.setLayout(widgets.column(self.value, verdict, self.remarks, self._picture, self.change, None, spacing=2))
 
     def show_tile(self, tile: Tile) -> None:
         within = tile.scale.range_of(tile.value)
@@ -64,8 +62,11 @@ class TileView(QWidget):
         for part in (self._dot, self.range):
             part.setVisible(within is not None)
         self.remarks.setText(tile.remarks)
+        self.remarks.setVisible(bool(tile.remarks) or within is None)
         self.change.setText(tile.change)
+        self.change.setVisible(bool(tile.change))
         self._picture.drawing = tile_pictures.picture_of(tile, self._is_gauge)
+        self._picture.setFixedHeight(50 if self._is_gauge or len(tile.trend) > 1 else 30)
         self._picture.setVisible(self._picture.drawing is not None)
         self._picture.update()
 
