@@ -12,7 +12,7 @@ from pathlib import Path
 from urllib.request import urlopen
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QFrame
 
@@ -24,6 +24,7 @@ from tests.support.folders import ROOT
 from tests.support.live_canvas import LiveCanvas
 from tests.support.logs_in_window import finish, played
 from tests.support.manual import DOCS
+from tests.support.planted_causes import imported_tickets
 from tests.support.serving import Service
 from tests.support.tickets import play_tickets
 
@@ -439,3 +440,15 @@ gadgets:
     user.settle()
     user.qtbot.keyClick(popup.focusWidget(), Qt.Key.Key_Return)
     take(user, "trend", user.window)
+
+
+def test_variants_and_causes(user, tmp_path):
+    user.open(imported_tickets(tmp_path))
+    user.window.resize(1280, 560)
+    user.press("Ctrl+6")
+    played(user)
+    mode = user.window.modes.explore
+    for title, view, height in (("Variants", mode.variants, 420), ("Causes", mode.causes, 170)):
+        user.click_tab(mode.tabs, title)
+        user.wait(lambda view=view: view.table.rows)
+        take(user, title.lower(), mode, partial(QRect, 0, 0, mode.width(), height))

@@ -72,7 +72,7 @@ def test_a_cause_leads_to_exactly_its_cases_and_a_new_rule_becomes_the_chosen_on
     assert table.when_empty.startswith("Nothing goes with it")
     user.click_button("Clear", mode.filter_bar)
     user.pick(view.picker, "slow cases")
-    user.wait(lambda: "are slow" in view.summary.text() and table.rows)
+    user.wait(lambda: "counts as slow" in view.summary.text() and table.rows)
     slow = table.rows[0].violated
     choose_for_first_row(user, view, "Show Only the Slow Ones")
     wait_for_cases(user, mode, slow)

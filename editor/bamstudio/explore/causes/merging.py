@@ -35,7 +35,7 @@ class Merger:
         self._cases, self._violated = cases, violated
 
     def rows(self, associations: Iterable[Association]) -> list[Cause]:
-        """Return one row for each group of associations with much the same cases, unless a stronger group explains it."""
+        """Return a row for each group of associations with much the same cases, unless a stronger one explains it."""
         groups: list[list[Association]] = []
         for association in sorted(associations):
             if any(_topic(association) == _topic(group[0]) for group in groups):

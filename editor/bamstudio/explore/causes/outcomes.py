@@ -73,7 +73,7 @@ def _undecided_period(instance: Instance, rule: Rule) -> tuple[datetime | None, 
         return origin, _time_of_violation(states, [step.time for step in steps], rule, slot)
     if isinstance(rule, Promise) and not rule.element.flag(rule_kinds.REPEATS):
         closing = next((step for step, state in zip(steps, states, strict=False) if state[rule.kept]), None)
-        return origin, closing and closing.time
+        return origin, closing.time if closing else None
     return origin, None
 
 

@@ -68,7 +68,7 @@ class CauseList(NamedTuple):
         counts = f"{self.violated:,} of {counted(self.cases, 'case')} ({self.violated / self.cases:.0%})"
         if self.slow_limit is None:
             return f"{counts} violated it, and the others met it."
-        return f"{counts} are slow: they took longer than {readable(self.slow_limit)}."
+        return f"{counts} took longer than {readable(self.slow_limit)}, which counts as slow."
 
     def reason_for_no_rows(self) -> str:
         if not self.cases:

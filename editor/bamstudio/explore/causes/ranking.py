@@ -52,7 +52,9 @@ def _groups(table: pl.DataFrame, judged: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _associations(groups: pl.DataFrame, factors: list[Factor], all_cases: int, all_violated: int) -> Iterator[Association]:
+def _associations(
+    groups: pl.DataFrame, factors: list[Factor], all_cases: int, all_violated: int
+) -> Iterator[Association]:
     """Yield the factors that differ by enough to matter, and by more than chance allows any of so many to."""
     for row, (position, expected, cases, violated, came_later) in enumerate(groups.drop("members").iter_rows()):
         others, other_violated = all_cases - cases, all_violated - violated
