@@ -81,7 +81,7 @@ def test_a_search_finds_the_cases_with_that_text_in_any_column(run, search):
 def test_the_cases_of_a_child_context_begin_with_their_ancestors_keys(tmp_path):
     model = ROOT / "models/orders/Orders.mm"
     run = Run(load_project(model), RunOptions(FIRST))
-    for given in (Feed(tuple(sample_event_files(model))), MoveTo(END_OF_TIME, ends_with_files=True)):
+    for given in (Feed(tuple(sample_event_files(model))), MoveTo(END_OF_TIME, stops_with_feed=True)):
         list(run.take(given))
     child = next(context for context in run.engine.population.contexts.values() if context.columns.inherited_keys)
     log, parent_key = run.case_logs.log(CaseFilter(child.id)), child.instances[0].key[0]
