@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from bamstudio.flow.dot_strings import dot_string
 from bamstudio.flow.graph import Flow, node_name
 from bamstudio.model import kinds, rule_kinds
 from bamstudio.model.elements import Element, document_order
@@ -47,8 +48,3 @@ def _members(holder: Element, names: dict[Element, str], indent: str) -> Iterato
                 *inside,
                 f"{indent}}}",
             )
-
-
-def dot_string(text: str) -> str:
-    escaped = text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
-    return f'"{escaped}"'

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bamstudio.explore.process_map import wording
 from bamstudio.explore.process_map.drawing import MapDrawing
-from bamstudio.flow.dot import dot_string
+from bamstudio.flow.dot_strings import dot_string
 
 
 def as_dot(drawing: MapDrawing, notes: Sequence[str] = ()) -> str:
