@@ -28,10 +28,12 @@ def test_from_the_map_to_a_promise_its_causes_and_other_limits(user, tmp_path):
 
     popup = draft(user, "“Solved” only after “Assigned”", "Assigned", "Solved")
     assert popup.share.text() == "100% kept (700 of 700 cases)"
-    assert popup.counts.text() == "0 violated · 20 cases without “Solved” counted as kept"
+    assert popup.counts.text() == "0 violated\nCounted as kept: 20 cases without “Solved”"
+    QTest.keyClick(popup.focusWidget(), Qt.Key.Key_Return)
+    assert "<bs:requires" in user.text
     QTest.keyClick(popup, Qt.Key.Key_Escape)
     user.activate(user.window)
-    user.press("Esc")
+    user.press("Ctrl+Z")
     assert user.text == imported
 
     popup = draft(user, "Promise this within", "Solved")

@@ -20,6 +20,7 @@ from bamstudio.ui.session import Session
 
 _WIDTH = 600
 _MAX_NAME_LENGTH = 80
+_OF_ALL = "The above is of all cases, since the rule will hold for all."
 
 
 class NewRulePopup(QFrame):
@@ -54,7 +55,7 @@ class NewRulePopup(QFrame):
             button.hide()
         if self.limit:
             self.limit.changed.connect(self._show_forecast)
-        (self.limit.field if self.limit else self.add).setFocus()
+        (self.limit.field if self.limit else self).setFocus()
         explorer.answered.connect(self._follow)
         explorer.ask(NewRulePopup, draft)
         self._follow()
@@ -97,8 +98,7 @@ class NewRulePopup(QFrame):
         self.share.setText(whole.in_words)
         self.counts.setText(_counts(whole, self._draft))
         if isinstance(filtered, Tally):
-            own = f"{filtered.in_words[0].lower()}{filtered.in_words[1:]}"
-            self.filtered.setText(f"These are all cases, as the rule will hold for all. Under your filter: {own}.")
+            self.filtered.setText(f"{_OF_ALL}\nUnder your filter: {filtered.in_words}")
 
     def _add(self) -> None:
         assert self._forecast
@@ -173,5 +173,5 @@ def _counts(tally: Tally, draft: RuleDraft) -> str:
         cases = counted(tally.unconcerned, "case")
         is_promise = draft.demand is Demand.WITHIN
         without = f"{cases} without {_quoted(draft.first if is_promise else draft.then)}"
-        parts.append(f"{without} {'left out' if is_promise else 'counted as kept'}")
+        parts[-1] += f"\n{'Left out' if is_promise else 'Counted as kept'}: {without}"
     return " \N{MIDDLE DOT} ".join(parts)
