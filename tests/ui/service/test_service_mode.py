@@ -15,6 +15,9 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
+from bamstudio.dashboard.layouts import automatic_layout
+from bamstudio.project.formats.dashboard_layout import Gadget, layout_text
+from bamstudio.project.loading import load_project
 from tests.support import models as m
 from tests.support.changes import event, version
 from tests.support.driver import LEFT
@@ -221,7 +224,13 @@ def test_unsaved_edits_and_errors_are_pointed_out(user, mode):
     user.wait(lambda: "error" in mode.start_page.refusal.text)
 
 
-def test_the_dashboard_is_live_and_drills_down(user, mode, service):
+@pytest.fixture
+def with_pivot_and_trend(example):
+    gadgets = [*automatic_layout(load_project(example)), Gadget("pivot", cube="Takings")]
+    example.with_suffix(".dashboard.yaml").write_text(layout_text([*gadgets, Gadget("trend", kpi="payments_made")]))
+
+
+def test_the_dashboard_is_live_and_drills_down(user, with_pivot_and_trend, mode, service):
     tile, board = card(user, mode, "Machines with cash").view, mode.dashboard.board
     assert tile.value.text() == "80%"
     assert all(each.figure.content and each.view.isVisible() for each in board.cards)
@@ -233,6 +242,11 @@ def test_the_dashboard_is_live_and_drills_down(user, mode, service):
     user.click_row(pivot.view, 0)
     user.wait(lambda: board.details.view)
     assert len(board.details.view.rows) == 1
+    trend = card(user, mode, "Payments made by day")
+    user.pick(trend.grain, "by week")
+    user.wait(lambda: trend.title.text() == "Payments made by week started")
+    QTest.mouseClick(trend.view.viewport(), LEFT)
+    user.wait(lambda: board.details.view and len(board.details.view.rows) == 5)
 
 
 def test_only_the_queries_of_the_layout_are_run(user, mode, serve, example):
