@@ -106,13 +106,11 @@ def measure(user, project):
     memory.report("Peak memory of all processes")
 
     def change_limit():
-        modes.show_model()
-        user.go_to("limit_for_A_ACCEPTED")
-        user.set("Value", "2 days")
-        modes.show_dashboard()
+        user.fill(modes.dashboard.parameters.field, "2 days")
+        user.press("Return")
 
     report("A changed limit, until its figures show", f"{until_shown(user, change_limit):.1f} s")
-    memory.report("Peak memory, with that replay and the navigator's counts")
+    memory.report("Peak memory, with that replay")
 
 
 def main():
