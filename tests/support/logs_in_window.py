@@ -42,7 +42,10 @@ def played(user):
 
 
 def tiles(user):
+    """Return the dashboard's single figures by title: those on tiles, and those in the table of KPIs."""
     played(user)
     user.settle()
     cards = user.window.modes.dashboard.board.cards
-    return {card.title.text(): card.view.value.text() for card in cards if card.gadget.is_small}
+    rows = (row for card in cards if card.gadget.show == "kpis" for row in card.view.rows)
+    listed = {name[:1].upper() + name[1:]: value.partition(" (")[0] for name, value, *_ in rows}
+    return listed | {card.title.text(): card.view.value.text() for card in cards if card.gadget.is_small}

@@ -62,11 +62,14 @@ def test_a_promise_is_filled_in_from_the_log_and_shows_what_it_gives(user, open_
     user.click_text(blank(user, "Paused while: compared with").list, "Waiting")
     assert counts(user) == ["2 kept", "1 violated", "1 pending", "1 cancelled"]
     assert user.form.results.share.text() == "66.7% kept: 2 of 3 cases."
+    choose(user, "Target", "95%")
+    assert 'target="0.95"' in user.text
     assert sentence(user) == [
         "[Resolved] within [1 h] of (the start of the case)",
         "paused while [activity] [is] [Waiting]",
         "cancelled by [Withdrawn] and checked [once for each case]",
         "counting [all time] with (no warning)",
+        "to be kept in at least [95%] of cases",
     ]
 
 

@@ -132,9 +132,8 @@ def test_a_gadget_is_added_saved_renamed_and_undone(user, mode, example):
 def test_the_report_has_what_the_window_shows(user, mode, tmp_path):
     user.with_file(lambda: user.click_button("Save as a report…"), tmp_path / "for the boss")
     user.settle()
-    assert html.parse(tmp_path / "for the boss.html").xpath("//h2/text()") == [
-        each.title.text() for each in mode.board.cards
-    ]
+    titles = html.parse(tmp_path / "for the boss.html").xpath("//h2/text()")
+    assert titles == [*(each.title.text() for each in mode.board.cards), "Process map of Machine"]
 
 
 def test_a_diagram_shows_the_chosen_instance_and_links_to_another(user, example):

@@ -1,5 +1,4 @@
 import shutil
-from datetime import timedelta
 
 import pytest
 from PySide6.QtCore import Qt
@@ -235,13 +234,12 @@ def test_misses_are_shown_by_team_under_a_limit_that_can_change_and_for_the_next
         finish(user, wizard)
 
     log = small_log(tmp_path)
+    log.write_text(log.read_text().replace("10:00,b", "10:00,c"))
     user.with_dialog(lambda: user.window.imports.from_logs([log]), go_through)
-    assert tiles(user)["Out missed"] == "1"
+    assert (tiles(user)["Out missed"], tiles(user)["Mean time to out"]) == ("1", "1 h 30 min")
     mode = user.window.modes.dashboard
     cards = {each.title.text(): each for each in mode.board.cards}
-    assert [each.toPlainText() for each in cards["Out in time: share kept by team"].view.figures] == ["50%"]
-    cases = cards["out: missed cases first"].figure.content
-    assert [row[cases.header.index("elapsed")] for row in cases.rows] == [timedelta(hours=2), timedelta(hours=1)]
+    assert [each.toPlainText() for each in cards["Out in time: share kept by team"].view.figures] == ["0%", "100%"]
 
     assert (mode.parameters.picker.currentText(), mode.parameters.field.text()) == ("limit for out", "1 h 30 min")
     user.click_button("Open its form")
@@ -291,8 +289,11 @@ def test_a_promise_is_changed_and_another_is_added_in_the_form_and_the_dashboard
     assert (counts(user)[:2], user.problems) == (["0 kept", "2 violated"], [])
     user.press("Ctrl+3")
     assert tiles(user)["Solved missed"] == "0"
-    [rules] = (card for card in user.window.modes.dashboard.board.cards if card.title.text() == "Rules")
-    assert [row[0] for row in rules.figure.content.rows] == ["Solved in time", "asked soon"]
+    leading = user.window.modes.dashboard.board.cards[:2]
+    assert [(card.title.text(), card.view.value.text()) for card in leading] == [
+        ("Solved in time", "100%"),
+        ("Asked soon", "0%"),
+    ]
 
 
 def test_a_sheet_with_one_row_for_each_ticket(user, tmp_path):
