@@ -106,4 +106,5 @@ def test_a_closed_ticket_is_closed_for_people_while_its_instance_stays_active(tm
     shown = sections(project, tmp_path)
     for title in ("Case instances", "Closed in time: cases", "Violations of Closed in time"):
         assert sorted(shown[title].xpath(".//tbody/tr/td[2]/text()")) == ["closed", "open"]
+    assert shown["Violations of Closed in time"].xpath(".//td[last()]/text()") == ["done late", "not done"]
     assert [case["state"] for case in as_json("run", project)["instances"]] == ["active", "active"]

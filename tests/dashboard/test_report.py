@@ -50,5 +50,5 @@ def test_a_report_has_all_that_a_reader_needs(desk, tmp_path):
     violations = sections["Violations of Closed in time"]
     rows = [[cell.text for cell in row] for row in violations.xpath(".//tbody/tr")]
     assert [row[0] for row in rows] == [f"T{number}" for number in range(450) if number % 3 < 2]
-    assert rows[0] == ["T0", "closed", "2026-01-05 09:00:00", RISKY, "5 h"]
+    assert rows[0] == ["T0", "closed", "2026-01-05 09:00:00", RISKY, "5 h", "done late"]
     assert page.xpath("//@href | //@src | //script | //link") == [f"#{violations.get('id')}"]

@@ -76,7 +76,7 @@ class SvgChart:
                 stroke_dasharray="4 4",
                 opacity=0.6,
             )
-            yield svg.text("target", right, self._y(target) - 4, "end")
+            yield svg.text(f"dashed: target {scale.text(scale.target)}", right, _TOP - 5, "end")
 
     def _bars(self, points: list[tuple[float, float]]) -> Iterator[svg.Node]:
         series, room, floor = self._series, self._x(1) - self._x(0), self._y(0)
@@ -119,6 +119,7 @@ class SvgChart:
 
     def _labels(self) -> Iterator[svg.Node]:
         for position, label in bottom_ticks(self._series, self._characters):
-            yield svg.text(label, self._x(position), _HEIGHT - 6, "middle")
+            middle = min(self._x(position), self._width - 0.6 * _CHARACTER_WIDTH * len(label))
+            yield svg.text(label, middle, _HEIGHT - 6, "middle")
         for position, counts in enumerate(self._counts):
             yield svg.text(counts, self._x(position), _HEIGHT - 6 + _LINE, "middle")
