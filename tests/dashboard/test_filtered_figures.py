@@ -204,7 +204,7 @@ def model(tmp_path_factory):
 @pytest.mark.parametrize("seed", range(examples(5)))
 def test_they_equal_a_plain_recomputation_and_leave_the_run_alone(model, seed):
     random, simulation, unwatched = Random(seed), Simulating(model, START), Simulating(model, START)
-    simulation.after()
+    board(simulation)
     for _ in range(14):
         inputs = list(random_inputs(random, 10))
         inputs += [Seek(max(1, simulation._run.timeline.position - 4))] * (random.random() < 0.2)
@@ -308,3 +308,10 @@ def test_a_filter_that_does_not_fit_shows_no_figure(small):
     figure = shown(small, CaseFilter("Thing", (HasValue("gone", (1,)),)), Gadget("tile", kpi="cases"))
     assert figure.content is None
     assert "gone" in figure.note
+
+
+def test_a_chosen_month_is_worded_by_its_days(small):
+    step = shown(small, CaseFilter(), Gadget("bar", cube="Cube", by="when:month")).content.steps[0]
+    project = small._run.project
+    [condition] = narrowed(CaseFilter(), step.gadget, project).conditions
+    assert condition.in_words(project.cubes["Cube"].context) == "at is from 2026-02-01 to 2026-02-28"

@@ -25,7 +25,6 @@ from bamstudio.model.elements import Element
 from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.project.formats.gadget_kinds import Display
 from bamstudio.runtime.aggregation.contributions import Selected
-from bamstudio.runtime.aggregation.kpis import Kpis
 from bamstudio.runtime.aggregation.pivots import member_reading
 from bamstudio.runtime.aggregation.verdicts import Verdicts
 from bamstudio.runtime.engine import Engine
@@ -46,7 +45,7 @@ class FigureBuilder:
         self._rules, self._rules_unused_for = RuleFigures(), 0
         self._coverage = Coverage(engine, engine.kpis, engine.verdicts)
         # A filter has totals of its own, since the model's triggers read the engine's.
-        self._filtered_kpis = Kpis(engine.project.analysis, engine.population, self._selected)
+        self._filtered_kpis = engine.kpis.restricted(self._selected)
         self._filtered_verdicts = Verdicts(engine.project.analysis, engine.population, self._selected)
         engine.population.on_eviction = self._note_eviction
 

@@ -59,12 +59,7 @@ class StartedBetween(Condition):
         return InRange(START, self.start, self.end).mask(log)
 
     def in_words(self, context: Element) -> str:
-        start, end = (time and _shown(time, context).removesuffix(" 00:00:00") for time in (self.start, self.end))
-        if end and self.end and " " not in end:
-            end = _shown(self.end - timedelta.resolution, context).partition(" ")[0]
-        if start and end:
-            return f"started on {start}" if start == end else f"started from {start} to {end}"
-        return f"started from {start}" if start else f"started up to {end}" if end else "started at any time"
+        return f"started {_period(self.start, self.end, context)}"
 
 
 @dataclass(frozen=True)
@@ -119,6 +114,8 @@ class InRange(Condition):
         return ((column.codes >= first) & (column.codes < end)).fill_null(False)
 
     def in_words(self, context: Element) -> str:
+        if datetime in (type(self.low), type(self.high)) and not self.includes_high:
+            return f"{_title(self.column, context)} is {_period(self.low, self.high, context)}"
         bounds = (("at least", self.low), ("at most" if self.includes_high else "below", self.high))
         parts = [f"{words} {_shown(bound, context)}" for words, bound in bounds if bound is not None]
         return f"{_title(self.column, context)} is {' and '.join(parts) or 'not empty'}"
@@ -160,6 +157,15 @@ class PassesThrough(Condition):
     def in_words(self, context: Element) -> str:
         path = self.activity if self.then is None else f"{self.activity}{ARROW}{self.then}"
         return f"{'does not pass' if self.is_negated else 'passes'} through {path}"
+
+
+def _period(first: datetime | None, before: datetime | None, context: Element) -> str:
+    start, end = (time and _shown(time, context).removesuffix(" 00:00:00") for time in (first, before))
+    if end and before and " " not in end:
+        end = _shown(before - timedelta.resolution, context).partition(" ")[0]
+    if start and end:
+        return f"on {start}" if start == end else f"from {start} to {end}"
+    return f"from {start}" if start else f"up to {end}" if end else "at any time"
 
 
 def _title(name: str, context: Element) -> str:

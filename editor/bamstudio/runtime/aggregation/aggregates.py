@@ -78,6 +78,10 @@ class Aggregate:
             bool(is_volatile),
         )
 
+    def start_from(self, twin: "Aggregate") -> None:
+        """Take over what another aggregate of the same KPI has read. Call this before the first refresh."""
+        self._tracker.start_from(twin._tracker)
+
     def refresh(self, now: datetime, selected: Selected = None) -> None:
         self._tracker.refresh(now, selected)
         if self._window:

@@ -64,6 +64,13 @@ class ContributionTracker:
         entries, selected = self._entries, self._selected
         return entries if selected is None else {instance: entries[instance] for instance in entries.keys() & selected}
 
+    def start_from(self, twin: "ContributionTracker") -> None:
+        """Copy the entries of a tracker that reads the same, so that the first refresh need not read them."""
+        if not self._running:
+            self._entries, self._selected = twin._entries.copy(), frozenset()
+            self._touched.clear()
+            self._touched |= twin._touched
+
     def close(self) -> None:
         self._context.unwatch(self._touched)
 

@@ -24,11 +24,12 @@ from bamstudio.runtime.population import Population
 class Kpis:
     """This class holds an engine's KPIs. Each is computed when it is read, and costs nothing until then."""
 
-    def __init__(self, analysis: Analysis, population: Population, selector: Selector = select_all) -> None:
-        """Prepare the KPIs of the selected instances. The engine's own, which triggers read, are always of all."""
+    def __init__(self, analysis: Analysis, population: Population) -> None:
         self.by_id = {kpi.id: kpi for kpi in analysis.model.of_kind(kinds.KPI)}
         self._analysis = analysis
-        self._population, self._selector = population, selector
+        self._population = population
+        self._selector: Selector = select_all
+        self._of_all: Kpis | None = None
         self._terms = {
             calculation.owner: analysis.terms[calculation, fields.CALCULATION]
             for calculation in analysis.model.of_kind(kinds.CALCULATION)
@@ -38,6 +39,12 @@ class Kpis:
         self._formulas: dict[Element, Callable[..., Any]] = {}
         self._orders: dict[Element, list[Element]] = {}
         self._latest: dict[Element, Any] = {}
+
+    def restricted(self, selector: Selector) -> "Kpis":
+        """Return the same KPIs for the selected instances. They have totals of their own, and never change these."""
+        kpis = Kpis(self._analysis, self._population)
+        kpis._selector, kpis._of_all = selector, self
+        return kpis
 
     def read_all(self, now: datetime, kpis: Iterable[Element] | None = None) -> dict[str, Any]:
         """Return the values of the given KPIs, or of all, by id."""
@@ -90,6 +97,8 @@ class Kpis:
     def _aggregate(self, kpi: Element) -> Aggregate:
         if kpi not in self._aggregates:
             self._aggregates[kpi] = kpi_aggregate(kpi.of_kind(kinds.AGGREGATION)[0], self._analysis, self._population)
+            if self._of_all and kpi in self._of_all._aggregates:
+                self._aggregates[kpi].start_from(self._of_all._aggregates[kpi])
         return self._aggregates[kpi]
 
     def _aggregated(self, kpi: Element, now: datetime) -> Any:
