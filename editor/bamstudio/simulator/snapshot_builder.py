@@ -47,7 +47,10 @@ _MARKS = 300
 
 def snapshot_of(run: Run, request: SnapshotRequest, is_busy: bool) -> RunSnapshot:
     """Build a snapshot. While the run is busy, only what fits the screen is computed, and no question is answered."""
-    timeline, engine, max_rows = run.timeline, run.engine, _ROWS_WHILE_BUSY if is_busy else MOST_ROWS
+    timeline, engine = run.timeline, run.engine
+    # The dashboard and Explore show none of the simulator's lists, which would slow each of their answers.
+    has_lists = not (is_busy or request.gadgets or request.queries)
+    max_rows = MOST_ROWS if has_lists else _ROWS_WHILE_BUSY
     position = timeline.position
     alert_count, failure_count = (
         bisect_left(outputs, position, key=itemgetter(0)) for outputs in (timeline.alerts, timeline.failures)
@@ -95,7 +98,7 @@ def snapshot_of(run: Run, request: SnapshotRequest, is_busy: bool) -> RunSnapsho
         ],
     )
     if not is_busy:
-        if engine.deadlines.all and not request.gadgets:  # The dashboard lists none, and they are slow to find.
+        if engine.deadlines.all and has_lists:
             pending, snapshot.deadline_count = engine.deadlines.pending(MOST_ROWS)
             snapshot.deadlines = [_due_row(run, deadline) for deadline in pending]
         snapshot.kpis = shown_kpis(engine)

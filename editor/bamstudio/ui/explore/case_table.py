@@ -19,7 +19,7 @@ from bamstudio.simulator.instance_ref import InstanceRef
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.table import Column, TableView
 
-_PAGES_AHEAD = 1
+_PAGES_AHEAD = 2
 _WIDEST, _PADDING, _ICON_WIDTH = 240, 26, 22
 
 
