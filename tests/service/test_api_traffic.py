@@ -18,7 +18,7 @@ TOPIC = "/endpoints/HttpEventAdaptor/requestInfo"
 GRAINS = ("second", "minute", "hour", "day", "month")
 CARDS = """Object.fromEntries([...document.querySelectorAll('section')].map(card => [
     card.querySelector('h2').innerText,
-    [...card.querySelectorAll('.value, rect title, tbody tr')].map(each => each.innerText ?? each.textContent),
+    [...card.querySelectorAll('.value, svg title, tbody tr')].map(each => each.innerText ?? each.textContent),
 ]))"""
 
 

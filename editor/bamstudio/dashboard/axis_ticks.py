@@ -1,6 +1,7 @@
 """This module chooses the positions and labels of the ticks on a chart's axes."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -66,8 +67,8 @@ def quantity_of(series: Series) -> Quantity:
 
 
 def are_times(labels: Sequence[str]) -> bool:
-    """Tell whether labels begin with years, so that their bars are in order and some labels can be left out."""
-    return all(label[:4].isdigit() for label in labels)
+    """Tell whether labels begin with years or times of day, so that their bars are in order and some labels can be left out."""
+    return all(re.match(r"\d{4}(?!\d)|\d\d:\d\d", label) for label in labels)
 
 
 def bottom_ticks(series: Series, characters: float) -> list[tuple[float, str]]:

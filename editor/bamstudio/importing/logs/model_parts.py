@@ -93,7 +93,7 @@ class ModelParts:
 
     def dimension(self, name: str, value: str, is_charted: bool = True) -> str:
         level = node("attribute", level="1", attributeSource=self._path(value))
-        return self.add(kinds.DIMENSION, name, level, **{"bs:notCharted": None if is_charted else "true"})
+        return self.add(kinds.DIMENSION, name, level, **({} if is_charted else {"bs:notCharted": "true"}))
 
     def text(self, about: str, zone: str) -> str:
         def of(*wanted: Kind) -> list[NewNode]:
