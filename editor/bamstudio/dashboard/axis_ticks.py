@@ -67,7 +67,7 @@ def quantity_of(series: Series) -> Quantity:
 
 
 def are_times(labels: Sequence[str]) -> bool:
-    """Tell whether labels begin with years or times of day, so that their bars are in order and some labels can be left out."""
+    """Tell whether labels begin with years or times of day, so that some can be left out."""
     return all(re.match(r"\d{4}(?!\d)|\d\d:\d\d", label) for label in labels)
 
 

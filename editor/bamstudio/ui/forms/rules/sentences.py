@@ -1,6 +1,6 @@
 """This module gives each kind of rule its sentence, as lines of words and blanks."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from bamstudio.editing.edit import Edit, Place
@@ -11,6 +11,7 @@ from bamstudio.editing.rules.operands import operands_of
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.expressions.types import Type
 from bamstudio.model import fields, rule_kinds
+from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field, Kind
 from bamstudio.sentences.rule_settings import setting_text
 from bamstudio.ui.forms.rules import parts
@@ -104,27 +105,27 @@ def _repeats(state: RuleState) -> Blank:
 
 
 def _warning(state: RuleState) -> Clause:
-    place, text = Place.of(state.rule, rule_kinds.WARN_AT), settings.warning_text(state.rule)
-
-    def typing(typed: str, snapshot: ProjectSnapshot) -> Edit:
-        return settings.type_warning(snapshot.require(place), typed)
-
-    options = [Option(share, partial(typing, share)) for share in _USUAL_WARNINGS]
-    options += [Option("No warning", partial(typing, ""), style=parts.REMOVE)] if text else []
-    blank = Blank("warning", rule_kinds.WARN_AT.label, text, lambda: options, place, "no warning", typing)
+    text = settings.warning_text(state.rule)
+    blank = _share(Place.of(state.rule, rule_kinds.WARN_AT), "warning", text, _USUAL_WARNINGS, settings.type_warning)
     return Clause(["with a warning at", blank, "of the limit"] if text else ["with", blank])
 
 
 def _target(state: RuleState) -> Clause:
-    place, text = Place.of(state.rule, rule_kinds.TARGET), setting_text(state.rule, rule_kinds.TARGET)
+    text = setting_text(state.rule, rule_kinds.TARGET)
+    blank = _share(Place.of(state.rule, rule_kinds.TARGET), "target", text, _USUAL_TARGETS, settings.type_target)
+    return Clause(["in at least", blank, "of cases"] if text else ["with", blank])
+
+
+def _share(place: Place, noun: str, text: str, usual: Sequence[str], plan: Callable[[Element, str], Edit]) -> Blank:
+    """Return the blank for a share that a rule may leave out."""
+    assert place.field
 
     def typing(typed: str, snapshot: ProjectSnapshot) -> Edit:
-        return settings.type_target(snapshot.require(place), typed)
+        return plan(snapshot.require(place), typed)
 
-    options = [Option(share, partial(typing, share)) for share in _USUAL_TARGETS]
-    options += [Option("No target", partial(typing, ""), style=parts.REMOVE)] if text else []
-    blank = Blank("target", rule_kinds.TARGET.label, text, lambda: options, place, "no target", typing)
-    return Clause(["in at least", blank, "of cases"] if text else ["with", blank])
+    options = [Option(share, partial(typing, share)) for share in usual]
+    options += [Option(f"No {noun}", partial(typing, ""), style=parts.REMOVE)] if text else []
+    return Blank(noun, place.field.label, text, lambda: options, place, f"no {noun}", typing)
 
 
 def _count(state: RuleState) -> Clause:
