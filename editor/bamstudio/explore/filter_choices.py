@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bamstudio.explore import columns
 from bamstudio.explore.case_list import listed_columns, matching_codes, title_of
+from bamstudio.explore.causes.query import HadFactor
 from bamstudio.explore.columns import Column
 from bamstudio.explore.filters import (
     ARROW,
@@ -77,6 +78,8 @@ def subject_of(condition: Condition, context: Element) -> Subject | None:
 
 def flaw_of(condition: Condition, context: Element) -> str:
     """Say why an edit of the model has made a condition meaningless, or return "" if it has not."""
+    if isinstance(condition, HadFactor) and condition.rule and condition.rule not in context.by_id:
+        return "its rule is no longer in the model"
     if not isinstance(condition, HasValue | InRange):
         return ""
     if (column := columns.columns_of(context).get(condition.column)) is None:

@@ -349,3 +349,8 @@ class RunSnapshot:
     """This message says why an input could not be carried out."""
     error_code: ErrorCode | None = None
     notice: str = ""
+
+    @property
+    def is_partial(self) -> bool:
+        """Tell whether some events are still to be played, or have been rewound."""
+        return self.waiting_count > 0 or self.position < self.moment_count

@@ -68,8 +68,9 @@ class Modes(QStackedWidget):
         self.addWidget(self.model)
         session.opened.connect(self._show_figures_of_logs)
         session.case_wanted.connect(self._open_case)
+        simulation.saved.connect(files.autosave.do_round)
         self.explorer.case_opened.connect(lambda case: self.show_explore().open_case(case))
-        self.explorer.cases_wanted.connect(lambda: self.show_explore().show_cases())
+        self.explorer.cases_wanted.connect(lambda column: self.show_explore().show_cases(column))
         self.explorer.causes_wanted.connect(lambda rule: self.show_explore().show_causes(rule))
 
     @property
@@ -87,7 +88,6 @@ class Modes(QStackedWidget):
                 self._session, self._simulation, self._commands, self._logs, self.show_problems
             )
             self.simulate.inspector.opened.connect(self._open_form)
-            self._simulation.saved.connect(self._files.autosave.do_round)
             self._add(self.simulate)
         self._simulation.update_model()
         self.setCurrentWidget(self.simulate)
@@ -157,7 +157,9 @@ class Modes(QStackedWidget):
         """Play the simulation on the canvas, the dashboard or Explore if that is showing, or else in Simulate."""
         if self.model.flow.isVisible():
             self._simulation.update_model()
-        elif self.current not in (self.dashboard, self.explore):
+        elif self.current is self.explore:  # It has no clock to watch, and its figures are about all cases.
+            self._simulation.set_speed(None)
+        elif self.current is not self.dashboard:
             self.show_simulate()
         self._simulation.run()
 

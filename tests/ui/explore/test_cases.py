@@ -120,7 +120,8 @@ def test_cases_are_scrolled_sorted_searched_exported_and_opened(user, mode, tmp_
     assert ([row.label for row in table.rows], view.note.text()) == (expected, f"{len(expected)} cases found")
 
     user.with_file(lambda: user.click(view.export), tmp_path / "teams.csv")
-    user.wait(lambda: mode.notice.text == f"teams.csv is saved, with {len(expected)} cases.")
+    user.wait(lambda: user.window.status_bar.saved.text() == f"teams.csv is saved, with {len(expected)} cases.")
+    assert mode.notice.isHidden()
     rows = csv.DictReader((tmp_path / "teams.csv").read_text("utf-8-sig").splitlines())
     assert [row["key"] for row in rows] == expected
 

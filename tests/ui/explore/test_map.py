@@ -1,5 +1,7 @@
 """The Map tab is worked with the mouse and with the keyboard."""
 
+import shutil
+
 import pytest
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QImage
@@ -11,6 +13,7 @@ from bamstudio.explore.process_map.hits import Hit
 from bamstudio.ui.explore.new_rule_popup import NewRulePopup
 from tests.support.commands import bamstudio
 from tests.support.driver import LEFT
+from tests.support.folders import ROOT
 from tests.support.logs_in_window import played
 from tests.support.step_logs import rows_of, step_model, write_log
 
@@ -130,3 +133,16 @@ def test_sliders_keys_and_pictures(user, the_map, tmp_path):
     saved = QImage(str(tmp_path / "map.png"))
     assert bamstudio("explore", tmp_path, "-o", tmp_path / "map.png").exit_code == 0
     assert 0 < saved.width() != QImage(str(tmp_path / "map.png")).width()
+
+
+def test_run_plays_a_whole_sample_at_once_and_a_rewound_count_says_so(user, tmp_path):
+    user.open(shutil.copytree(ROOT / "models/service-desk", tmp_path / "desk"))
+    user.press("Ctrl+6")
+    count, simulation = user.window.modes.explore.filter_bar.count, user.window.simulation
+    user.click_button("Run")
+    whole = sum(played(user).case_counts.values())
+    user.wait(lambda: count.text() == f"{whole} cases")
+    simulation.seek(simulation.snapshot.moment_count // 2)
+    user.wait(lambda: count.text().endswith(" cases so far"))
+    user.click_button("Run")
+    user.wait(lambda: count.text() == f"{whole} cases")

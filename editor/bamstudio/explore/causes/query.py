@@ -60,6 +60,8 @@ class CauseList(NamedTuple):
     """This is the number of factors that were tested."""
     slow_limit: timedelta | None
     """A case is slow if it takes longer than this. It is None for a rule, and if there are no cases."""
+    fields: tuple[str, ...] = ()
+    """These are the fields of the factors that were tested."""
 
     def summary(self) -> str:
         """Say how many cases have the bad outcome."""
@@ -86,11 +88,13 @@ class CausesQuery(Query[CauseList]):
 
     rule: str = ""
     """This is the rule's id, or "" for slow cases."""
+    field: str = ""
+    """If this is given, only its factors are listed, even those that a factor of another field explains."""
 
     def answer(self, log: "CaseLog") -> CauseList:
         from bamstudio.explore.causes.ranking import ranked_causes
 
-        return ranked_causes(log, self.rule)
+        return ranked_causes(log, self.rule, self.field)
 
 
 @dataclass(frozen=True)

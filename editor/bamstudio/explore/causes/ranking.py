@@ -21,7 +21,7 @@ _CHANCE_OF_A_FALSE_ROW = 0.01
 _LEAST_ODDS_RATIO = 1.5
 
 
-def ranked_causes(log: CaseLog, rule_id: str) -> CauseList:
+def ranked_causes(log: CaseLog, rule_id: str, field: str = "") -> CauseList:
     """Return what goes with the violations of a rule or, for "", with slow cases, among the cases of a log."""
     evidence = evidence_of(log, rule_id)
     is_chosen = log.whole.cases["case"].is_in(log.cases["case"].implode())
@@ -31,8 +31,10 @@ def ranked_causes(log: CaseLog, rule_id: str) -> CauseList:
     groups = _groups(evidence.table.filter(is_chosen.gather(evidence.table["case"])), judged)
     groups = groups.filter(pl.col("cases").is_between(FEWEST_CASES, len(cases) - FEWEST_CASES))
     associations = _associations(groups, evidence.factors, len(cases), len(violated))
+    associations = (each for each in associations if field in ("", each.cause.factor.field))
+    fields = tuple(sorted({evidence.factors[position].field for position in groups["factor"]}, key=str.casefold))
     rows = sorted(Merger(as_bits(cases), as_bits(violated)).rows(associations), key=lambda cause: -cause.excess)
-    return CauseList(rows, len(cases), len(violated), groups.height, evidence.slow_limit)
+    return CauseList(rows, len(cases), len(violated), groups.height, evidence.slow_limit, fields)
 
 
 def _groups(table: pl.DataFrame, judged: pl.DataFrame) -> pl.DataFrame:

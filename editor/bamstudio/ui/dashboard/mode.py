@@ -143,7 +143,7 @@ class DashboardMode(QWidget):
         is_new_group = gadget.within and chosen != explorer.filter
         explorer.set_filter(chosen)
         if not is_new_group:
-            explorer.show_cases()
+            explorer.show_cases(greatest_first=f"{gadget.rule}/verdict" if gadget.rule else "")
 
     def _save_report(self) -> None:
         default_path = self._session.model.path.with_suffix(".html")

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from platformdirs import user_documents_path
 from PySide6.QtCore import QEvent, QModelIndex, Qt
 from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
@@ -13,15 +12,15 @@ from bamstudio.explore.filters import CaseFilter
 from bamstudio.simulator.instance_ref import InstanceRef
 from bamstudio.ui.explore.case_panel import CasePanel
 from bamstudio.ui.explore.case_table import CaseTable
-from bamstudio.ui.explore.explorer import Explorer
+from bamstudio.ui.explore.explorer import NO_CASES, Explorer
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.containers import Splitter
 from bamstudio.ui.kit.elided_label import ElidedLabel
+from bamstudio.ui.kit.folders import documents_folder
 from bamstudio.workspace.output_kinds import CASES
 from bamstudio.workspace.outputs import check_outputs
 
 _FORMATS = {"Excel workbook (*.xlsx)": ".xlsx", "CSV (*.csv)": ".csv"}
-_NO_CASES = "There are no cases yet. Add a log to the project, click Run, or send events in Simulate."
 _PLAYING = "The run is still playing."
 _BEHIND = "Out of date until the run has caught up."
 
@@ -37,7 +36,7 @@ class CasesView(QWidget):
         self._waits_for_row = False
         """This is true if the current row was picked before its page had come."""
         # In the project's folder, a CSV file would be taken for a sample of events.
-        self._export_folder = documents if (documents := user_documents_path()).is_dir() else Path.home()
+        self._export_folder = documents_folder()
         self.search = QLineEdit(placeholderText="Search keys and texts", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the cases")
         self.search.setMaximumWidth(240)
@@ -70,10 +69,15 @@ class CasesView(QWidget):
         self.panel.show()
         self._show()
 
-    def show_all(self) -> None:
+    def show_all(self, greatest_first: str) -> None:
         """Show all that the filter leaves, since an earlier search would hide some of a figure's cases."""
         self.search.clear()
         self.panel.hide()
+        table = self.table
+        if greatest_first in (names := [column.name for column in table.listed]):
+            table.sorted_by, table.is_descending = greatest_first, True
+            table.horizontalHeader().setSortIndicator(names.index(greatest_first), Qt.SortOrder.DescendingOrder)
+        self._show()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show()
@@ -139,7 +143,7 @@ class CasesView(QWidget):
     def _why_empty(self) -> str:
         exploration = self._explorer.exploration
         if not self._explorer.simulation.snapshot.clock or (exploration and not exploration.total):
-            return _NO_CASES
+            return NO_CASES
         if exploration is None:
             return ""
         return "No case has that text." if exploration.count else "No case meets all the filters."

@@ -15,6 +15,8 @@ from bamstudio.simulator.instance_ref import InstanceRef
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator.controller import Controller
 
+NO_CASES = "There are no cases yet. Click Run, drop a log on the window, or send events in Simulate."
+
 
 class Explorer(QObject):
     """The explorer keeps a filter for each open model, and gives views the answers about the cases that it leaves."""
@@ -24,7 +26,8 @@ class Explorer(QObject):
     """This is emitted when answers have come, or have ceased to hold."""
     case_opened = Signal(object)
     """This is emitted with the `InstanceRef` of a case whose timeline is wanted."""
-    cases_wanted = Signal()
+    cases_wanted = Signal(str)
+    """This is emitted with the column whose greatest values are to lead the list of cases, or with ""."""
     causes_wanted = Signal(str)
     """This is emitted with the id of a rule for which the Causes tab is to be shown."""
 
@@ -85,10 +88,10 @@ class Explorer(QObject):
         """Show a case's timeline in the Explore mode."""
         self.case_opened.emit(case)
 
-    def show_cases(self, *conditions: Condition) -> None:
-        """Add conditions to the filter, and show the list of cases in the Explore mode."""
+    def show_cases(self, *conditions: Condition, greatest_first: str = "") -> None:
+        """Add conditions to the filter, and show the list of cases. The greatest of the verdicts is "violated"."""
         self.add(*conditions)
-        self.cases_wanted.emit()
+        self.cases_wanted.emit(greatest_first)
 
     @property
     def _path(self) -> Path | None:

@@ -24,7 +24,8 @@ from bamstudio.validation.problems import Severity
 _SHORTCUT = QKeySequence("Ctrl+Shift+L")
 _LINE_HEIGHT = 26
 _CHIP_CHARACTERS = 72
-_LONGEST_COUNT = "000,000 of 000,000 cases"
+_LONGEST_COUNT = "00,000 of 00,000 cases so far"
+_PARTIAL = "The run has not played all of its events. In Explore, Run plays the rest at once."
 
 
 class Chip(QFrame):
@@ -148,13 +149,14 @@ class FilterBar(QFrame):
 
     def _show_count(self) -> None:
         explorer = self._explorer
-        snapshot, exploration, tip = explorer.simulation.snapshot, explorer.exploration, ""
+        snapshot, exploration = explorer.simulation.snapshot, explorer.exploration
+        so_far, counted_role, tip = (" so far", "warning-text", _PARTIAL) if snapshot.is_partial else ("", "", "")
         if exploration and exploration.filter_error:
             text, role, tip = "The filter does not fit", "error-text", exploration.filter_error
         elif not explorer.filter.conditions and explorer.context:
-            text, role = counted(snapshot.case_counts.get(explorer.context.id, 0), "case"), ""
+            text, role = counted(snapshot.case_counts.get(explorer.context.id, 0), "case") + so_far, counted_role
         elif exploration:
-            text, role = f"{exploration.count:,} of {counted(exploration.total, 'case')}", ""
+            text, role = f"{exploration.count:,} of {counted(exploration.total, 'case')}{so_far}", counted_role
         elif self._counted == explorer.filter and snapshot.clock:  # A run that plays is busy every other moment.
             text, role = self.count.text(), "muted"
         else:

@@ -9,13 +9,12 @@ from PySide6.QtWidgets import QMenu, QStyledItemDelegate, QStyleOptionViewItem, 
 
 from bamstudio.explore.filters import CaseFilter, Condition
 from bamstudio.explore.queries import Query
-from bamstudio.ui.explore.explorer import Explorer
+from bamstudio.ui.explore.explorer import NO_CASES, Explorer
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.elided_label import ElidedLabel
 from bamstudio.ui.kit.table import Column, Index, Row, TableView
 from bamstudio.ui.kit.theme import theme
 
-_NO_CASES = "There are no cases yet. Add a log to the project, or send events in Simulate."
 _BEHIND = "Out of date until the run has caught up."
 CELL_PADDING = 6
 
@@ -34,7 +33,7 @@ class GroupsView(QWidget, Generic[Row]):
         self.menu = QMenu(self)
         self.setFocusProxy(self.table)
         self._shown_for: CaseFilter | None = None
-        self.table.on_pick(lambda row: explorer.show_cases(self.condition_of(row)))
+        self.table.on_pick(lambda row: self.show_cases(self.condition_of(row)))
         self.table.customContextMenuRequested.connect(self._open_menu)
         explorer.answered.connect(self.refresh)
 
@@ -50,8 +49,11 @@ class GroupsView(QWidget, Generic[Row]):
         """Return the condition that leaves exactly the cases that a row counts."""
         raise NotImplementedError
 
+    def show_cases(self, condition: Condition) -> None:
+        self.explorer.show_cases(condition)
+
     def fill_menu(self, row: Row) -> None:
-        self.menu.addAction("&Show These Cases", lambda: self.explorer.show_cases(self.condition_of(row)))
+        self.menu.addAction("&Show These Cases", lambda: self.show_cases(self.condition_of(row)))
         self.menu.addAction("&Filter to These Cases", lambda: self.explorer.add(self.condition_of(row)))
 
     def refresh(self) -> None:
@@ -61,11 +63,11 @@ class GroupsView(QWidget, Generic[Row]):
         explorer.ask(self, query)
         exploration, answer = explorer.exploration, explorer.answer(query)
         if not simulation.snapshot.clock:
-            self.clear(_NO_CASES)
+            self.clear(NO_CASES)
         elif exploration and (error := exploration.filter_error or exploration.errors.get(query)):
             self.clear(error)
         elif exploration and not exploration.count:
-            self.clear("No case meets all the filters." if exploration.total else _NO_CASES)
+            self.clear("No case meets all the filters." if exploration.total else NO_CASES)
         elif answer is not None:  # Until it comes, the old rows stay, which spares a flicker.
             if self._shown_for != explorer.filter:
                 self._shown_for = explorer.filter

@@ -16,7 +16,7 @@ from bamstudio.explore.process_map.hits import Hit
 from bamstudio.explore.process_map.paths import MAX_OPTIONAL
 from bamstudio.explore.process_map.svg import EstimatedFont
 from bamstudio.explore.process_map.wording import Measure
-from bamstudio.ui.explore.explorer import Explorer
+from bamstudio.ui.explore.explorer import NO_CASES, Explorer
 from bamstudio.ui.explore.map_canvas import MapCanvas
 from bamstudio.ui.explore.map_controls import DetailSlider, MapLegend
 from bamstudio.ui.explore.map_menu import add_item_entries, add_pair_entries, pair_name
@@ -34,7 +34,6 @@ _PATHS_HELP = (
     "How many paths are drawn. The rarest are hidden first, but never one that an activity needs to stay connected."
 )
 _HINT = "Click to filter. Right-click for a rule. Ctrl+click selects two activities."
-_NO_CASES = "There are no cases yet. Load a log on the dashboard, or send events in the simulator."
 _COUNTING = "Counting the cases…"
 
 
@@ -132,7 +131,7 @@ class MapView(QWidget):
         elif not found.activities:
             is_empty = exploration and not exploration.total
             self._clear(
-                _NO_CASES
+                NO_CASES
                 if is_empty
                 else wording.summary(found, [])
                 if found.totals.cases

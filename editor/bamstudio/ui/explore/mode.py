@@ -44,9 +44,9 @@ class ExploreMode(QWidget):
         self.setLayout(layout)
         explorer.session.analysed.connect(self._follow_model)
 
-    def show_cases(self) -> None:
+    def show_cases(self, greatest_first: str) -> None:
         self.tabs.setCurrentWidget(self.cases)
-        self.cases.show_all()
+        self.cases.show_all(greatest_first)
 
     def show_causes(self, rule: str) -> None:
         self.causes.choose(rule)

@@ -2,16 +2,20 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStatusBar
 
 from bamstudio.errors import counted
 from bamstudio.simulator.snapshot import RunSnapshot
 from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.elided_label import ElidedLabel
 from bamstudio.ui.logs.account_button import AccountButton
 from bamstudio.ui.logs.actions import LogActions
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator.controller import Controller
 from bamstudio.validation.problems import tally, worst
+
+_SAVED_MILLISECONDS = 15_000
 
 
 class StatusBar(QStatusBar):
@@ -26,17 +30,27 @@ class StatusBar(QStatusBar):
         self.problems.setProperty("role", "")
         self.data = widgets.label(role="muted")
         self.addWidget(self.problems)
+        self.saved = ElidedLabel()
+        self._saved_timer = QTimer(self, singleShot=True, interval=_SAVED_MILLISECONDS)
+        self._saved_timer.timeout.connect(lambda: self.saved.setText(""))
+        self.addWidget(self.saved, 1)
         self.addPermanentWidget(self.data)
         self.account = AccountButton(logs.accept_far_times)
         self.addPermanentWidget(self.account)
         self.setContentsMargins(4, 0, 8, 0)
         session.analysed.connect(self._show)
         simulation.updated.connect(self._show_data)
+        simulation.saving.connect(lambda path: self._show_saved(f"Saving {path.name}…"))
+        simulation.saved.connect(self._show_saved)
 
     def describe_live_data(self, text: str) -> None:
         """Show a description of live data in place of the simulation's. A blank text brings the simulation's back."""
         self._live_data = text
         self._show_data()
+
+    def _show_saved(self, text: str) -> None:
+        self.saved.setText(text)
+        self._saved_timer.start()
 
     def _show(self) -> None:
         problems = self._session.snapshot.problems if self._session.current else []
@@ -47,6 +61,8 @@ class StatusBar(QStatusBar):
 
     def _show_data(self) -> None:
         snapshot = self._simulation.snapshot
+        if self._simulation.model_run.error_message:  # The file may not have been saved.
+            self.saved.setText("")
         text = f"Simulation: {counted(snapshot.event_count, 'event')}, {counted(snapshot.alert_count, 'alert')}"
         if self._simulation.is_out_of_date:
             text += " (out of date)"

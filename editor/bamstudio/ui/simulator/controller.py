@@ -40,7 +40,9 @@ class Controller(QObject):
     """This is emitted when there is a new snapshot, error or notice to show, or the run has become out of date."""
     stopped = Signal()
     """This is emitted when the run stops at a breakpoint."""
-    saved = Signal()
+    saving = Signal(Path)
+    saved = Signal(str)
+    """This is emitted with a sentence about the file that the run has written."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -133,7 +135,7 @@ class Controller(QObject):
             play_logs(self, self._session.snapshot)
         elif loaded and loaded.sample_files:
             self.play(Feed((loaded.sample_files[0],), OPTIONS))
-        elif self.snapshot.waiting_count:
+        elif self.snapshot.is_partial:
             self._play()
         elif loaded:
             self.show_notice(_NO_SAMPLE)
@@ -159,7 +161,7 @@ class Controller(QObject):
 
     def resume(self, otherwise: str) -> None:
         """Play the events that wait or have been rewound. If there are none, show the notice `otherwise`."""
-        if self.snapshot.waiting_count or self.snapshot.position < self.snapshot.moment_count:
+        if self.snapshot.is_partial:
             self._play()
         else:
             self.show_notice(otherwise)
@@ -211,11 +213,12 @@ class Controller(QObject):
     def save_report(self, path: Path, gadgets: list[Gadget]) -> None:
         self.model_run.error_message = ""
         self.model_run.call(Simulation.save_report, path, replace(self.view, gadgets=tuple(gadgets)))
+        self.saving.emit(path)
 
     def save_cases(self, path: Path, listing: Listing) -> None:
         self.model_run.error_message = ""
         self.model_run.call(Simulation.save_cases, path, self.view.filter, listing)
-        self.show_notice(f"Saving {path.name}…")
+        self.saving.emit(path)
 
     def show_notice(self, notice: str) -> None:
         self.model_run.notice, self.model_run.stopped_for = notice, ""
@@ -336,7 +339,7 @@ class Controller(QObject):
             self.follow(None)  # The stop may be about another instance than the one on show.
             self.stopped.emit()
         if snapshot.notice:
-            self.saved.emit()
+            self.saved.emit(snapshot.notice)
         if before != self._action_state():
             self.changed.emit()
         self.updated.emit()

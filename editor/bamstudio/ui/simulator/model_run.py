@@ -105,7 +105,6 @@ class ModelRun:
             self.error_message, self.error_code = snapshot.error_message, snapshot.error_code
         if snapshot.stopped_for and snapshot.version == self.version:
             self.stopped_for, self.notice = snapshot.stopped_for, ""
-        self.notice = snapshot.notice or self.notice
 
     def close(self) -> None:
         if self.worker:

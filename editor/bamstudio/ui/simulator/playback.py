@@ -42,11 +42,10 @@ class Playback:
         return bool(self.run.inputs) and self.run.inputs[-1] is self._played_to
 
     def play(self, has_new_feed: bool = False) -> None:
-        snapshot = self.run.snapshot
         self.is_playing, self._played_at = True, time.monotonic()
         self.run.notice = self.run.stopped_for = ""
         self.run.is_just_edited = False
-        self._plays_feed = has_new_feed or bool(snapshot.waiting_count or snapshot.position < snapshot.moment_count)
+        self._plays_feed = has_new_feed or self.run.snapshot.is_partial
 
     def pause(self) -> None:
         self.is_playing = self._plays_feed = False
