@@ -52,6 +52,14 @@ def test_a_planted_cause_is_the_only_row_and_without_one_there_is_none(tickets, 
     assert listed(tickets, ticket_rows(seed, False), tmp_path, "--causes", "") == []
 
 
+@pytest.mark.parametrize("seed", [5, 13])
+def test_what_only_tells_the_age_of_a_case_does_not_go_with_slowness(tickets, tmp_path, seed):
+    rows = [
+        row | {"case": f"{row['case']}-{part}"} for part in (0, 1) for row in ticket_rows(seed + part, is_planted=False)
+    ]
+    assert listed(tickets, [row for row in rows if row["team"] != "Tiny"], tmp_path, "--slow") == []
+
+
 def test_the_command_lists_causes_and_slow_cases_in_words(tickets, tmp_path):
     text = bamstudio("explore", tickets, "--causes", "Resolved_in_time").stdout
     assert "What goes with violations of Resolved in time" in text
@@ -73,6 +81,7 @@ def test_the_command_refuses_a_rule_that_is_unknown_or_not_the_only_one(tickets,
     assert "in_time, never" in refusal("explore", model, log, "--causes", "")
     assert as_json("explore", model, log, "--causes", "never")["causes"] == []
     assert as_json("explore", model, log, "--slow")["causes"] == []
+    assert "No case is slow or closed." in bamstudio("explore", model, log, "--slow").stdout
 
 
 class Cases:

@@ -30,7 +30,7 @@ def wanted_rule(model: Model, id_: str, context: str) -> Element:
 
 def causes_document(causes: CauseList, rule: Element | None) -> dict[str, Any]:
     """Return the keys that `--causes` and `--slow` add to the JSON document."""
-    outcome = {"rule": rule.id} if rule else {"slower_than": causes.slow_limit}
+    outcome = {"rule": rule.id} if rule else {"slower_than": causes.slow_limit if causes.cases else None}
     return {
         "outcome": outcome | {"cases": causes.cases, "violated": causes.violated, "tried": causes.tried},
         "causes": (

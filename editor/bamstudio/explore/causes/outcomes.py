@@ -22,15 +22,15 @@ from bamstudio.runtime.steps import steps_of
 _SHARE_NOT_SLOW = 0.75
 
 
-def slow_limit(log: CaseLog) -> timedelta | None:
+def slow_limit(log: CaseLog) -> timedelta:
     """Return the duration that only the slowest quarter of the closed cases exceed."""
     durations = log.cases.filter(_is_finished())["duration"].sort()
-    return durations[int((len(durations) - 1) * _SHARE_NOT_SLOW)] if len(durations) else None
+    return durations[int((len(durations) - 1) * _SHARE_NOT_SLOW)] if len(durations) else timedelta()
 
 
 def outcomes_of_slowness(log: CaseLog) -> pl.DataFrame:
     """Return the outcomes of a promise to close within the limit for slow cases."""
-    start, duration, limit = pl.col("start"), pl.col("duration"), slow_limit(log) or timedelta()
+    start, duration, limit = pl.col("start"), pl.col("duration"), slow_limit(log)
     return log.cases.select(
         is_violated=pl.when(duration > limit).then(True).when(_is_finished()).then(False),
         origin=start,

@@ -19,6 +19,7 @@ from bamstudio.explore.causes.significance import chance_among, chance_at_rate, 
 _CHANCE_OF_A_FALSE_ROW = 0.01
 """This bounds the chance that a list has any row when nothing goes with the outcome."""
 _LEAST_ODDS_RATIO = 1.5
+_LATE_SHARE, _MOST_OF_THE_REST = 0.1, 0.75
 
 
 def ranked_causes(log: CaseLog, rule_id: str, field: str = "") -> CauseList:
@@ -40,9 +41,10 @@ def ranked_causes(log: CaseLog, rule_id: str, field: str = "") -> CauseList:
 def _groups(table: pl.DataFrame, judged: pl.DataFrame) -> pl.DataFrame:
     """Return each factor's counts and cases, with the number of violations that its peers would have had."""
     is_chosen, is_violated = pl.col("is_chosen"), pl.col("is_violated")
-    rates = judged.select((is_chosen & is_violated).cum_sum(reverse=True) / is_chosen.cum_sum(reverse=True))
+    peers = is_chosen.cum_sum(reverse=True)
+    by_age = judged.select(peers=peers, expected=(is_chosen & is_violated).cum_sum(reverse=True) / peers)
     return (
-        table.with_columns(expected=rates.to_series().gather(table["peers_from"]))
+        table.hstack(by_age[table["peers_from"]])
         .group_by("factor")
         .agg(
             pl.col("expected").sum(),
@@ -50,8 +52,20 @@ def _groups(table: pl.DataFrame, judged: pl.DataFrame) -> pl.DataFrame:
             violated=is_violated.sum(),
             came_later=pl.col("peers_from").max() > 0,
             members=pl.col("case"),
+            most_peers=pl.col("peers").max(),
         )
+        .filter(~_is_mark_of_age(int(judged["is_chosen"].sum())))
+        .drop("most_peers")
     )
+
+
+def _is_mark_of_age(all_cases: int) -> pl.Expr:
+    """Return whether a factor comes only once many cases are settled, and then to most of the rest, as "overdue" does.
+
+    The few peers that lack it are about to be settled, so it would pass the tests although it only tells the time.
+    """
+    peers = pl.col("most_peers")
+    return (peers <= (1 - _LATE_SHARE) * all_cases) & (pl.col("cases") >= _MOST_OF_THE_REST * peers)
 
 
 def _associations(
