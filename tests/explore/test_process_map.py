@@ -174,12 +174,13 @@ def texts(svg):
 
 
 def test_names_stay_text_and_cannot_be_taken_for_the_ends(model, tmp_path):
-    names = ["Start", "<b>&amp;", 'a "b" \\', "End", "x" * 5000]
+    names = ["Start", "<b>&amp;", 'a "b" \\', "End", "x" * 5000, "bell\a"]
     drawn = texts(map_svg(log_of(model, rows_of(names))))
     assert [drawn.count(name) for name in names[:4]] == [2, 1, 1, 2]
     assert max(map(len, drawn)) < 60
     bamstudio("explore", model, write_log(tmp_path / "log.jsonl", rows_of(names)), "-o", tmp_path / "map.dot")
-    assert r'[label="a \"b\" \\\n1", shape=box' in (tmp_path / "map.dot").read_text()
+    assert r'[label="a \"b\" \\\n1", shape=box' in (dot := (tmp_path / "map.dot").read_text())
+    assert "\a" not in dot
 
 
 def test_a_map_says_what_it_leaves_out(model):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from bamstudio.document.value import xml_safe
 from bamstudio.explore.process_map import wording
 from bamstudio.explore.process_map.drawing import MapDrawing
 from bamstudio.flow.dot_strings import dot_string
@@ -24,4 +25,4 @@ def as_dot(drawing: MapDrawing, notes: Sequence[str] = ()) -> str:
 
 
 def _label(*lines: str) -> str:
-    return dot_string("\n".join(lines)).replace("\n", "\\n")
+    return dot_string(xml_safe("\n".join(lines))).replace("\n", "\\n")
