@@ -9,7 +9,10 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from bamstudio.dashboard.case_conditions import narrowed
+from bamstudio.dashboard.case_conditions import CountsIn, InGroup, RelatedTo, narrowed
+from bamstudio.explore.causes.factors import Factor, FactorKind
+from bamstudio.explore.causes.query import HadFactor
+from bamstudio.explore.filter_choices import flaw_of
 from bamstudio.explore.filters import CaseFilter, HasValue, InRange, StartedBetween, StartedWithin
 from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.replay.inputs import Advance, Send
@@ -315,3 +318,42 @@ def test_a_chosen_month_is_worded_by_its_days(small):
     project = small._run.project
     [condition] = narrowed(CaseFilter(), step.gadget, project).conditions
     assert condition.in_words(project.cubes["Cube"].context) == "at is from 2026-02-01 to 2026-02-28"
+
+
+@pytest.mark.parametrize(
+    ("kept", "lost"),
+    [
+        (CountsIn("cases"), CountsIn("gone")),
+        (InGroup("Thing", "TerminationTime:day", None, ""), InGroup("Gone", "TerminationTime:day", None, "")),
+        (InGroup("Cube", "when:day", None, ""), InGroup("Cube", "gone:day", None, "")),
+        (RelatedTo(CaseFilter("Part")), RelatedTo(CaseFilter("Gone"))),
+        tuple(RelatedTo(CaseFilter("Part", (HasValue(name, (4,)),))) for name in ("weight", "gone")),
+        tuple(HadFactor(rule, Factor(FactorKind.STEP, "activity", "open")) for rule in ("reply", "gone")),
+        tuple(HadFactor("", Factor(FactorKind.VALUE, "text", "north", name)) for name in ("text", "gone")),
+    ],
+)
+def test_a_condition_on_what_the_model_has_lost_is_marked_and_gives_no_figure(small, kept, lost):
+    context = small._run.project.cubes["Cube"].context
+    for condition, flaw in ((kept, ""), (lost, "no longer in the model")):
+        figure = shown(small, CaseFilter("Thing", (condition,)), Gadget("tile", kpi="cases"))
+        assert (flaw_of(condition, context), figure.content is None) == (flaw, condition is lost)
+
+
+@pytest.mark.parametrize("grain", ["year", "week", "day"])
+def test_the_first_period_of_the_calendar_leads_to_its_cases_west_of_greenwich(small, grain):
+    small.after(Send("Open", {"id": "blank", "at": datetime.min.replace(tzinfo=UTC)}))
+    gadget = Gadget("pivot", cube="Cube", by=f"when:{grain}")
+    step = shown(small, CaseFilter(), gadget).content.steps[0]
+    case_filter = narrowed(CaseFilter(), step.gadget, small._run.project)
+    assert [case.label for case in small._run.case_logs.log(case_filter).chosen] == ["blank"]
+
+
+def test_a_range_that_ends_with_the_first_instant_can_be_worded(small):
+    condition = StartedBetween(None, datetime.min.replace(tzinfo=UTC))
+    assert condition.in_words(small._run.project.cubes["Cube"].context).startswith("started up to ")
+
+
+def test_the_last_hour_may_reach_back_beyond_the_calendar(model):
+    simulation, last_hour = Simulating(model, datetime.min.replace(tzinfo=UTC)), StartedWithin(timedelta(hours=1))
+    simulation.after(Send("Open", {"id": "a"}), Advance(timedelta(minutes=30)))
+    assert shown(simulation, CaseFilter("Thing", (last_hour,)), Gadget("tile", kpi="cases")).content.value == 1

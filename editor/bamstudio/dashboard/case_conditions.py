@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from bamstudio.analysis.cubes import CREATION, Axis, Cube, named
+from bamstudio.analysis.cubes import CREATION, TERMINATION, Axis, Cube, named
 from bamstudio.analysis.reads import values_read
 from bamstudio.dashboard.selection import DATES, common_context, relatives_among
 from bamstudio.explore.columns import context_named, name_of
+from bamstudio.explore.filter_choices import flaw_of
 from bamstudio.explore.filters import CaseFilter, Condition, HasValue, InRange, StartedBetween
 from bamstudio.expressions.types import Type
 from bamstudio.model import fields, kinds, rule_kinds
@@ -39,8 +40,11 @@ class CountsIn(Condition):
         return _mask(log, (instance for aggregate in aggregates for instance in aggregate.instances()))
 
     def in_words(self, context: Element) -> str:
-        names = (kpi.name for kpi in context.root.walk() if kpi.kind is kinds.KPI and kpi.id == self.kpi)
-        return f"counts in {next(names, self.kpi)}"
+        kpi = _find(context, self.kpi, kinds.KPI)
+        return f"counts in {kpi.name if kpi else self.kpi}"
+
+    def is_in_model(self, context: Element) -> bool:
+        return _find(context, self.kpi, kinds.KPI) is not None
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,10 @@ class InGroup(Condition):
     def in_words(self, context: Element) -> str:
         return self.words
 
+    def is_in_model(self, context: Element) -> bool:
+        cube = _find(context, self.cube, kinds.CUBE) or _find(context, self.cube, kinds.CONTEXT)
+        return cube is not None and self.axis.partition(":")[0] in (TERMINATION, *cube.by_id)
+
 
 @dataclass(frozen=True)
 class RelatedTo(Condition):
@@ -75,9 +83,17 @@ class RelatedTo(Condition):
         return _mask(log, relatives_among(log.instances, log.context.element, cases, context.element))
 
     def in_words(self, context: Element) -> str:
-        contexts = (other for other in context.root.walk() if other.kind is kinds.CONTEXT)
-        other = next((other for other in contexts if other.id == self.other.context), context)
+        if (other := self.context_in(context)) is None:
+            return f"its {self.other.context}"
         return f"its {other.name}: {', '.join(condition.in_words(other) for condition in self.other.conditions)}"
+
+    def is_in_model(self, context: Element) -> bool:
+        other = self.context_in(context)
+        return other is not None and not any(flaw_of(condition, other) for condition in self.other.conditions)
+
+    def context_in(self, context: Element) -> Element | None:
+        """Return the other context, if the model of this one has it."""
+        return _find(context, self.other.context, kinds.CONTEXT)
 
 
 def narrowed(case_filter: CaseFilter, gadget: Gadget, project: Project) -> CaseFilter:
@@ -143,6 +159,11 @@ def _moved(case_filter: CaseFilter, present: Element, wanted: Element) -> CaseFi
     if conditions and common_context(present, wanted):
         return CaseFilter(wanted.id, (RelatedTo(CaseFilter(present.id, conditions)),))
     return CaseFilter(wanted.id, tuple(condition for condition in conditions if isinstance(condition, DATES)))
+
+
+def _find(context: Element, id_: str, kind: Kind) -> Element | None:
+    """Return the element of a context's model that has this id and kind."""
+    return next((element for element in context.root.walk() if element.kind is kind and element.id == id_), None)
 
 
 def _named(project: Project, id_: str, noun: str, *of_kinds: Kind) -> Element:

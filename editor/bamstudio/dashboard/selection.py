@@ -10,6 +10,7 @@ from bamstudio.analysis.correlation import contexts_down_to
 from bamstudio.explore.filters import Condition, StartedBetween, StartedWithin
 from bamstudio.expressions.temporal import MICROSECOND
 from bamstudio.model.elements import Element
+from bamstudio.model.periods import EARLIEST
 from bamstudio.runtime.agenda import BEFORE_TIME, END_OF_TIME
 from bamstudio.runtime.aggregation.contributions import Selected
 from bamstudio.runtime.instances import Context, Instance
@@ -93,6 +94,6 @@ def _dates(conditions: Iterable[Condition], now: datetime) -> tuple[datetime, da
     for condition in conditions:
         if isinstance(condition, StartedBetween):
             start, end = max(start, condition.start or start), min(end, condition.end or end)
-        elif isinstance(condition, StartedWithin) and condition.span < now - BEFORE_TIME:
+        elif isinstance(condition, StartedWithin) and condition.span <= now - EARLIEST:
             start = max(start, now - condition.span + MICROSECOND)
     return start, end

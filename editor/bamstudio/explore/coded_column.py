@@ -31,9 +31,6 @@ class CodedColumn:
         """Return the position of a value, or None if no case has it."""
         return self._positions.get(value)
 
-    def value_of(self, code: int | None) -> Any:
-        return None if code is None else self.values[code]
-
     def require_comparable(self, bound: Any) -> None:
         """Raise `InputError` for a bound that was chosen when the column had another type."""
         try:

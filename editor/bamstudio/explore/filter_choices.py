@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bamstudio.explore import columns
 from bamstudio.explore.case_list import listed_columns, matching_codes, title_of
-from bamstudio.explore.causes.query import HadFactor
 from bamstudio.explore.columns import Column
 from bamstudio.explore.filters import (
     ARROW,
@@ -33,6 +32,7 @@ if TYPE_CHECKING:
 MOST_CHOICES = 200
 EMPTY = "(empty)"
 _MOST_FOUND = 30
+_GONE = "no longer in the model"
 
 
 class Path(Enum):
@@ -78,12 +78,10 @@ def subject_of(condition: Condition, context: Element) -> Subject | None:
 
 def flaw_of(condition: Condition, context: Element) -> str:
     """Say why an edit of the model has made a condition meaningless, or return "" if it has not."""
-    if isinstance(condition, HadFactor) and condition.rule and condition.rule not in context.by_id:
-        return "its rule is no longer in the model"
     if not isinstance(condition, HasValue | InRange):
-        return ""
+        return "" if condition.is_in_model(context) else _GONE
     if (column := columns.columns_of(context).get(condition.column)) is None:
-        return "no longer in the model"
+        return _GONE
     values = condition.values if isinstance(condition, HasValue) else (condition.low, condition.high)
     types = (type_of(value) for value in values if value is not None)
     fits = all(column.type.accepts(type_) or type_.accepts(column.type) for type_ in types)

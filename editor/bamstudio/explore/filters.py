@@ -10,7 +10,7 @@ from bamstudio.explore.columns import START, columns_of
 from bamstudio.expressions.display import readable
 from bamstudio.expressions.local_times import localized
 from bamstudio.model.elements import Element
-from bamstudio.runtime.agenda import BEFORE_TIME
+from bamstudio.model.periods import EARLIEST
 
 if TYPE_CHECKING:
     import polars as pl
@@ -31,6 +31,10 @@ class Condition(ABC):
     @abstractmethod
     def in_words(self, context: Element) -> str:
         """Describe the condition, as it applies to the cases of this context."""
+
+    def is_in_model(self, context: Element) -> bool:
+        """Tell whether the model still has the KPI, the rule or whatever else the condition names besides a column."""
+        return True
 
 
 @dataclass(frozen=True)
@@ -69,7 +73,7 @@ class StartedWithin(Condition):
     span: timedelta
 
     def mask(self, log: "CaseLog") -> "pl.Series":
-        is_longer = self.span >= log.now - BEFORE_TIME
+        is_longer = self.span > log.now - EARLIEST
         return InRange(START, None if is_longer else log.now - self.span + timedelta.resolution, None).mask(log)
 
     def in_words(self, context: Element) -> str:
@@ -161,7 +165,7 @@ class PassesThrough(Condition):
 
 def _period(first: datetime | None, before: datetime | None, context: Element) -> str:
     start, end = (time and _shown(time, context).removesuffix(" 00:00:00") for time in (first, before))
-    if end and before and " " not in end:
+    if end and before and before > EARLIEST and " " not in end:
         end = _shown(before - timedelta.resolution, context).partition(" ")[0]
     if start and end:
         return f"on {start}" if start == end else f"from {start} to {end}"

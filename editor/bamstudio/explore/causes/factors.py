@@ -51,7 +51,7 @@ class Factor(NamedTuple):
     def includes(self, other: "Factor") -> bool:
         """Return whether every case with the other factor has this one. A range includes the first values in it."""
         if self.kind not in RANGES:
-            return self == other
+            return self._replace(field=other.field) == other  # A value may have got another name.
         if other.column != self.column or isinstance(other.value, str):
             return False
         return bool(other.value >= self.value) == (self.kind is FactorKind.AT_LEAST)

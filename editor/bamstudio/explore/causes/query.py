@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import TYPE_CHECKING, NamedTuple
 
+from bamstudio.analysis.cubes import named
 from bamstudio.errors import counted
 from bamstudio.explore.causes.factors import Factor
+from bamstudio.explore.columns import columns_of
 from bamstudio.explore.filters import Condition
 from bamstudio.explore.queries import Query
 from bamstudio.expressions.display import readable
@@ -59,7 +61,7 @@ class CauseList(NamedTuple):
     tried: int
     """This is the number of factors that were tested."""
     slow_limit: timedelta | None
-    """A case is slow if it takes longer than this. It is None for a rule, and if there are no cases."""
+    """A case is slow if it takes longer than this. It is None for a rule."""
     fields: tuple[str, ...] = ()
     """These are the fields of the factors that were tested."""
 
@@ -108,6 +110,8 @@ class HadFactor(Condition):
     def mask(self, log: "CaseLog") -> "pl.Series":
         from bamstudio.explore.causes.evidence import evidence_of
 
+        if self.factor.column:
+            named(log.columns, self.factor.column, "The cases have no value")
         evidence = evidence_of(log, self.rule)
         has_factor = log.cases["case"].is_in(evidence.cases_with(self.factor).implode())
         return has_factor & evidence.outcomes["is_violated"].fill_null(False) if self.only_violated else has_factor
@@ -119,3 +123,6 @@ class HadFactor(Condition):
         else:
             outcome = f"met or violated {name}" if self.rule else "closed or became slow"
         return f"{self.factor.in_words()}, then {outcome}"
+
+    def is_in_model(self, context: Element) -> bool:
+        return self.rule in ("", *context.by_id) and self.factor.column in ("", *columns_of(context))

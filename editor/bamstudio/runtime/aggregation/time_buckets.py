@@ -34,6 +34,8 @@ def bucket_bounds(bucket: Bucket, grain: str, zone: tzinfo) -> Bounds:
     """Return the first instant of a bucket, and that of the next."""
 
     def start_of(own: Bucket) -> datetime:
+        if own == bucketing(grain, zone)(EARLIEST):  # It also has the times that have no date in this zone.
+            return EARLIEST
         return instant_of(own if isinstance(own, datetime) else datetime(own.year, own.month, own.day), zone)
 
     try:
