@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 
+from bamstudio.dashboard.case_conditions import CountsIn, RelatedTo
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.explore.columns import DURATION
 from bamstudio.explore.filters import CaseFilter, HasValue, InRange, PassesThrough
@@ -16,6 +17,7 @@ from bamstudio.simulator.timeline import Timeline
 from tests.support.folders import replace_in
 from tests.support.models import inbound, metric, role, rule, tag, thing, write_model
 from tests.support.simulating import START, Simulating
+from tests.support.summaries import aggregate, kpi, kpis, where
 
 REPLY, CASES = Gadget("tile", rule="reply"), Gadget("tile", cube="Thing")
 VIOLATED = CaseFilter("", (HasValue("reply/verdict", ("violated",)),))
@@ -130,3 +132,27 @@ def test_no_history_of_earlier_runs_stays_in_memory(run):
     for old, new in (("PT10M", "PT20M"), ("PT20M", "PT30M")):
         assert run.edit(old, new, filter=VIOLATED)
         assert alive() == before
+
+
+def test_a_renamed_context_keeps_its_cases_and_alone_begins_no_series(run):
+    assert run.edit('id="Thing"', 'id="Job" bs:formerIds="Thing"') is None
+    run.edit("PT10M", "PT30M")
+    tile = Gadget("tile", cube="Task")
+    compared = run.edit('id="Job" bs:formerIds="Thing"', 'id="Task" bs:formerIds="Job"', gadgets=(tile,))
+    assert (compared.flipped, compared.tiles[tile].text) == (2, "as before")
+    assert run.compared(gadgets=(tile,), filter=VIOLATED).tiles[tile].text == "▼ 2\nbefore: 3"
+
+
+def test_a_filter_on_a_renamed_rule_is_applied_to_its_earlier_verdicts(run):
+    run.edit("PT10M", "PT30M")
+    violated = CaseFilter("", (HasValue("response/verdict", ("violated",)),))
+    compared = run.edit('id="reply"', 'id="response" bs:formerIds="reply"', gadgets=(CASES,), filter=violated)
+    assert (compared.tiles[CASES].text, compared.flipped) == ("▼ 2\nbefore: 3", 2)
+
+
+@pytest.mark.parametrize("condition", [CountsIn("late"), RelatedTo(CaseFilter("Thing", VIOLATED.conditions))])
+def test_the_dashboards_conditions_are_applied_to_the_earlier_model(run, condition):
+    late = kpis(kpi("late", aggregate("count", "key", where("reply/verdict", "equals", "'violated'"))))
+    run.edit("<bs:parameter", f"{late}<bs:parameter")
+    compared = run.edit("PT10M", "PT30M", filter=CaseFilter("", (condition,)))
+    assert (compared.tiles[CASES].text, compared.flipped) == ("▼ 2\nbefore: 3", 2)

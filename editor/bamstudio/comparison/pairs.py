@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from bamstudio.analysis.mentions import mentions_in
 from bamstudio.document.text import Replacement, Span, splice
 from bamstudio.model.elements import Element, RuleValue
-from bamstudio.model.metamodel import Field
+from bamstudio.model.metamodel import Field, Kind
 
 
 class Pairs:
@@ -32,7 +32,15 @@ class Pairs:
         return self.new_by_old.get(old)
 
     def old(self, new: Element) -> Element | None:
+        """Return what an element of the new model was in the old one, or None if it has been added."""
+        if isinstance(new, RuleValue):
+            rule = self._old_by_new.get(new.rule)
+            return rule and rule.by_id.get(new.short_name)
         return self._old_by_new.get(new)
+
+    def old_id(self, id_: str, *of_kinds: Kind) -> str:
+        """Return the id that the new model's element with this id and one of these kinds had, if it had one."""
+        return next((old.id for new, old in self._old_by_new.items() if new.id == id_ and new.kind in of_kinds), "")
 
     def renames_in(self, old: Element, field: Field) -> list[tuple[Span, str]]:
         """Return where an old element's field names something that has another id now, each with that id."""

@@ -1,10 +1,11 @@
 """This module finds what comes out differently when the same events meet a changed model."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from datetime import tzinfo
 from typing import NamedTuple
 
+from bamstudio.comparison.pairs import Pairs
 from bamstudio.expressions.display import readable
 from bamstudio.expressions.local_times import localized
 from bamstudio.model import kinds, rule_kinds
@@ -38,27 +39,27 @@ def compare_runs(before: Run, after: Run) -> Comparison:
     return Comparison(localized(differences, zone), localized(changed, zone))
 
 
-def has_changed_results(before: Engine, after: Engine) -> bool:
+def has_changed_results(before: Engine, after: Engine, elements: Pairs) -> bool:
     """Tell whether two engines differ in their instances, or in a value or a KPI that both models have."""
     old_kpis = shown_kpis(before)
     return any(old_kpis.get(id_, value) != value for id_, value in shown_kpis(after).items()) or any(
-        _of_instances(before, after)
+        _of_instances(before, after, elements)
     )
 
 
-def counterparts(before: Engine, after: Engine) -> list[tuple[Instance, Instance]]:
+def counterparts(before: Engine, after: Engine, elements: Pairs) -> list[tuple[Instance, Instance]]:
     """Return the instances that both engines have, in pairs."""
-    old = _instances(before)
+    old = _instances(before, elements)
     return [(old[name], instance) for name, instance in _instances(after).items() if name in old]
 
 
 def flipped_verdicts(
-    pairs: Iterable[tuple[Instance, Instance]], earlier_rules: Mapping[Element, Element]
+    pairs: Iterable[tuple[Instance, Instance]], elements: Pairs
 ) -> Iterator[tuple[Instance, Element, str | None, str | None]]:
     """Yield each later instance and rule that has another verdict, with the earlier verdict and the later."""
     for earlier, later in pairs:
         for rule in later.context.rules:
-            if old_rule := earlier.context.rules.get(earlier_rules.get(rule, rule)):
+            if old_rule := earlier.context.rules.get(elements.old(rule) or rule):
                 before, after = earlier.values[old_rule.verdict], later.values[later.context.rules[rule].verdict]
                 yield from [(later, rule, before, after)] if before != after else ()
 
@@ -98,8 +99,8 @@ def _all(before: Run, after: Run, zone: tzinfo) -> Iterator[tuple[str, Differenc
     yield from _of_instances(before.engine, after.engine)
 
 
-def _of_instances(before: Engine, after: Engine) -> Iterator[tuple[str, Difference]]:
-    old_instances, new_instances = _instances(before), _instances(after)
+def _of_instances(before: Engine, after: Engine, elements: Pairs | None = None) -> Iterator[tuple[str, Difference]]:
+    old_instances, new_instances = _instances(before, elements), _instances(after)
     for name in old_instances | new_instances:
         earlier, later = old_instances.get(name), new_instances.get(name)
         if earlier is None or later is None:
@@ -131,11 +132,15 @@ def _outputs(run: Run, zone: tzinfo) -> list[tuple[str, str, str]]:
     return [*alerts, *failures]
 
 
-def _instances(engine: Engine) -> dict[str, Instance]:
-    """Return the instances by name. Those that use a key again are numbered, so that none hides another."""
+def _instances(engine: Engine, elements: Pairs | None = None) -> dict[str, Instance]:
+    """Return the instances by name. Those that use a key again are numbered, so that none hides another.
+
+    With the pairs of elements, an earlier engine's instances are named after the later model's contexts.
+    """
+    ids = {own: ((elements and elements.new(own)) or own).id for own in engine.population.contexts}
     instances: dict[str, Instance] = {}
     uses: Counter[str] = Counter()
     for instance in engine.population.instances:
-        uses[name := f"{instance.context.id} {instance.label}"] += 1
+        uses[name := f"{ids[instance.context.element]} {instance.label}"] += 1
         instances[name if uses[name] == 1 else f"{name} ({uses[name]})"] = instance
     return instances

@@ -8,6 +8,7 @@ from decimal import Decimal
 from weakref import WeakKeyDictionary
 
 from bamstudio.comparison import changes
+from bamstudio.comparison.pairs import Pairs
 from bamstudio.dashboard.figure_builder import FigureBuilder
 from bamstudio.dashboard.figures import Figure, Tile
 from bamstudio.dashboard.selection import EVERYTHING, Selection
@@ -41,8 +42,7 @@ class WhatIf:
         self._builder = FigureBuilder(self._engine)
         self._logs = CaseLogs(self._engine)
         self._edits: list[str] = []
-        self._old_ids: dict[tuple[bool, str], str] = {}
-        """This maps whether an element is a KPI, and its id, to the id that it had before."""
+        self._elements = Pairs()
         self._counterparts: dict[int, Instance] = {}
         self._flips: list[tuple[int, str, str, str]] = []
         self._selections: WeakKeyDictionary[Selection, Selection] = WeakKeyDictionary()
@@ -53,19 +53,16 @@ class WhatIf:
         If nothing is, as when a rule was only added, the later model is the better one to compare further edits with.
         """
         comparison = changes.Comparison(self._engine.project.model.root, engine.project.model.root)
-        shown = engine.project.model.of_kind(kinds.KPI, *rule_kinds.RULES)
-        olds = {new: old for new in shown if (old := comparison.pairs.old(new))}
-        self._old_ids = {(new.kind is kinds.KPI, new.id): old.id for new, old in olds.items()}
+        self._elements = comparison.pairs
         self._edits = [*self._changed_parameters(comparison, engine), *_changed_rules(comparison)]
-        pairs = counterparts(self._engine, engine)
+        pairs = counterparts(self._engine, engine, self._elements)
         self._counterparts = {later.number: earlier for earlier, later in pairs}
-        rules = {new: old for new, old in olds.items() if new.kind is not kinds.KPI}
         self._flips = [
             (instance.number, rule.name, before or _NO_VERDICT, after or _NO_VERDICT)
-            for instance, rule, before, after in flipped_verdicts(pairs, rules)
+            for instance, rule, before, after in flipped_verdicts(pairs, self._elements)
         ]
         self._selections.clear()
-        return bool(self._edits or self._flips or has_changed_results(self._engine, engine))
+        return bool(self._edits or self._flips or has_changed_results(self._engine, engine, self._elements))
 
     def view(self, run: Run, request: SnapshotRequest, figures: Sequence[Figure]) -> BeforeAndAfter | None:
         """Return what the edits have done to the requested figures and cases, or None if the run is rewound."""
@@ -94,13 +91,18 @@ class WhatIf:
         )
 
     def _as_before(self, gadget: Gadget) -> Gadget:
-        kpi, rule = (self._old_ids.get(key, key[1]) for key in ((True, gadget.kpi), (False, gadget.rule)))
-        return replace(gadget, kpi=kpi, rule=rule)
+        old_id = self._elements.old_id
+        return replace(
+            gadget,
+            kpi=old_id(gadget.kpi, kinds.KPI) or gadget.kpi,
+            rule=old_id(gadget.rule, *rule_kinds.RULES) or gadget.rule,
+            cube=old_id(gadget.cube, kinds.CUBE) or old_id(gadget.cube, kinds.CONTEXT) or gadget.cube,
+        )
 
     def _selection_before(self, run: Run, request: SnapshotRequest, later: Selection) -> Selection:
         if later.conditions and later not in self._selections:
             log = run.case_logs.log(request.filter)
-            self._selections[later] = earlier_selection(self._logs, log, self._counterparts)
+            self._selections[later] = earlier_selection(self._logs, log, self._elements, self._counterparts)
         return self._selections.get(later, EVERYTHING)
 
     def _changed_parameters(self, comparison: changes.Comparison, engine: Engine) -> Iterator[str]:
