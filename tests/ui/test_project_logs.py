@@ -49,6 +49,7 @@ def notes(user, log):
         item = user.item(log)
         return [item.child(at).text(0) for at in range(item.childCount())]
 
+    user.press("Ctrl+1")
     user.wait(lambda: texts() != ["Reading…"])
     return texts()
 

@@ -77,13 +77,17 @@ def test_small_exports(shared, tmp_path, command, later, expected):
     ],
 )
 def test_public_logs(shared, tmp_path, name, promise, cases, events, met, most_open):
-    result = as_json("run", imported(shared / "logs" / name, tmp_path, *(promise and ("--within", *promise))))
+    project = imported(shared / "logs" / name, tmp_path, *(promise and ("--within", *promise)))
+    result = as_json("run", project)
     assert (result["kpis"]["cases"], result["data"]["used"], result["data"]["read"]) == (cases, events, events)
     assert result["kpis"]["open_cases"] <= most_open
     assert not [kpi for kpi in result["kpis"] if "resource" in kpi]
     if promise:
         verdict = f"{promise[0].replace(' ', '_')}_in_time/verdict"
         assert sum(case["values"][verdict] == "met" for case in result["instances"]) == met
+    if name == "bpic2012.xes.gz":  # The other logs are explored in tests/cli, but this one is too slow to import twice.
+        counts = {activity["name"]: activity["count"] for activity in as_json("explore", project)["activities"]}
+        assert (sum(counts.values()), counts["W_Completeren aanvraag"]) == (164_506, 23_967)
 
 
 def test_five_working_days_are_not_120_working_hours(shared, tmp_path):
