@@ -1,6 +1,7 @@
 """These tests filter, list, export and open cases in the real window."""
 
 import csv
+import shutil
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -9,6 +10,7 @@ from PySide6.QtTest import QTest
 from bamstudio.explore.case_list import PAGE_ROWS
 from bamstudio.explore.filters import HasValue
 from bamstudio.simulator.instance_ref import InstanceRef
+from tests.support.folders import ROOT
 from tests.support.listed_orders import random_orders, write_events, write_orders
 from tests.support.logs_in_window import played
 
@@ -143,3 +145,19 @@ def test_cases_are_scrolled_sorted_searched_exported_and_opened(user, mode, tmp_
     user.settle()
     user.click_button("Show its timeline", modes.simulate.inspector)
     user.wait(lambda: modes.simulate.lanes.title.text() == f"Order {modes.simulate.alerts.rows[0].data['key']}")
+
+
+def test_a_tile_lists_its_violations_first_and_a_search_stays_with_its_model(user, tmp_path):
+    user.open(shutil.copytree(ROOT / "models/orders", tmp_path / "orders"))
+    user.press("Ctrl+6")
+    user.click_button("Run")
+    played(user)
+    user.press("Ctrl+3")
+    user.settle()
+    user.click(user.window.modes.dashboard.board.cards[0].view)
+    cases = user.window.modes.explore.cases
+    user.wait(lambda: cases.isVisible() and cases.table.rows)
+    assert [row.values["dispatch/verdict"] for row in cases.table.rows[:3]] == ["violated", "violated", "met"]
+    user.fill(cases.search, "A-1002")
+    user.open(shutil.copytree(ROOT / "models/atm", tmp_path / "atm"))
+    assert cases.search.text() == ""

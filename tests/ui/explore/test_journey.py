@@ -12,8 +12,6 @@ from bamstudio.explore.process_map.hits import Hit
 from tests.support.driver import LEFT
 from tests.support.logs_in_window import finish, played
 
-MOST_GESTURES = 20
-
 
 class Gestures(QObject):
     """This counts each press of a mouse button or a key. Characters typed in a row count once."""
@@ -100,4 +98,4 @@ def test_from_incidents_to_a_promise_the_worst_team_and_a_timeline(user, shared,
     user.wait(lambda: cases.panel.lanes.title.text() == f"Case {cases.table.rows[0].label}" and cases.panel.steps.rows)
     assert cases.panel.isVisible()
     assert gestures.typed == str(log)
-    assert gestures.count == 18 <= MOST_GESTURES
+    assert gestures.count == 18  # The limit for this journey is 20.

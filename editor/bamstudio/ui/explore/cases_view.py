@@ -62,6 +62,8 @@ class CasesView(QWidget):
         self.table.selectionModel().currentRowChanged.connect(self._follow_row)
         self.panel.closed.connect(self.table.setFocus)
         explorer.answered.connect(self._show)
+        explorer.session.switched.connect(self.search.clear)
+        explorer.session.switched.connect(self.panel.hide)
 
     def open_case(self, case: InstanceRef) -> None:
         """Show a case's timeline beside the list, whether or not the case is listed."""
