@@ -17,6 +17,7 @@ from bamstudio.model.definition_kinds import definitions_outline
 from bamstudio.model.elements import Element, Outline
 from bamstudio.model.monitor import Model
 from bamstudio.project.folders import (
+    SCENARIO_SUFFIX,
     code_files,
     dashboard_file,
     data_files,
@@ -66,9 +67,10 @@ class ProjectSnapshot:
             self.data_stamps = {file: file_stamp(file) for file in read_by_runs}
             self.project = Project(model, self._catalog(model, earlier), read=self._text)
             self.problems = self.problems or list(map(self._with_element, validate(self.project)))
+        unsaved = (file for file, text in open_texts.items() if text and file.name.endswith(SCENARIO_SUFFIX))
         self.scenario_files = [
             file
-            for file in scenarios_beside(path)
+            for file in sorted({*scenarios_beside(path), *unsaved})
             if self._is_readable(file) and not is_of_another_model(self.texts[file], file, path)
         ]
         self.has_dashboard_file = dashboard_file(path).is_file() and self._is_readable(dashboard_file(path))

@@ -1,7 +1,10 @@
 """This module finds the files that make up a project."""
 
 import os
+import re
+from collections.abc import Iterable
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 from bamstudio.document.files import files_under, read_text
@@ -20,6 +23,7 @@ _OWN_SUFFIXES = (".mm", ".cbe", ".yaml", ".html", ".svg")
 _CODE_SUFFIXES = {".py", ".xsl", ".xslt"}
 _DEFINITION_FOLDERS = ("events", "event definitions")
 _SCENARIO_FOLDERS = ("scenarios", "tests")
+_MAX_STEM_LENGTH = 60
 _MAX_STREAM_BYTES = 1_000_000
 _NO_MODEL = "This folder holds no model (.mm file)."
 
@@ -127,6 +131,18 @@ def model_files(path: Path) -> list[Path]:
 def scenarios_beside(model: Path) -> list[Path]:
     """Return the scenario files in the model's project folder, including those that test another model."""
     return [path for path in _project_files(model, _SCENARIO_FOLDERS) if path.name.endswith(SCENARIO_SUFFIX)]
+
+
+def scenario_stem(name: str) -> str:
+    """Return the start of the name of the file for a test with this name."""
+    return "-".join(re.findall(r"\w+", name.lower()))[:_MAX_STEM_LENGTH].rstrip("-") or "test"
+
+
+def new_scenario_file(model: Path, name: str, unsaved: Iterable[Path]) -> Path:
+    """Return a path beside the model for tests with this name. No file has it, whether saved or `unsaved`."""
+    taken = {file.name.lower() for file in (*_entries(model.parent), *unsaved)}
+    names = (f"{scenario_stem(name)}{f'-{number}' * (number > 1)}{SCENARIO_SUFFIX}" for number in count(1))
+    return model.with_name(next(name for name in names if name not in taken))
 
 
 def models_in(folder: Path) -> list[Path]:

@@ -49,6 +49,10 @@ class Session(QObject):
     event_type_wanted = Signal()
     case_wanted = Signal(object, str)
     """This asks the simulator to show a rule's case, and to explain the value with this id."""
+    tests_added = Signal(Path)
+    """This is emitted with a new scenario file whose tests the program has written."""
+    example_wanted = Signal(Element)
+    """This asks for a search for events that make a trigger, an outbound event or a rule happen."""
     trusted = Signal()
     covered = Signal()
     """This is emitted when new test coverage is available."""
@@ -156,6 +160,15 @@ class Session(QObject):
         self.stepped.emit()
         self.refresh(edit.leads_to)
         return True
+
+    def add_tests(self, name: str, text: str) -> Path:
+        """Add a scenario's text to the project as one undo step, in a new file called after `name`, and return that."""
+        self.edits_due.emit()
+        file = self.model.add_tests(name, text, self.place)
+        self.stepped.emit()
+        self.refresh(Place(file))
+        self.tests_added.emit(file)
+        return file
 
     def begin(self, plan: EditPlanner, place: Place) -> Edit:
         """Make an edit as one undo step, and analyse it in the background. Raises `InputError` if it is refused."""

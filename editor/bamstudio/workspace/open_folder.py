@@ -9,7 +9,7 @@ from bamstudio.document.history import UndoHistory
 from bamstudio.document.text import difference
 from bamstudio.editing.edit import Place
 from bamstudio.errors import InputError
-from bamstudio.project.folders import KEPT_SAMPLES
+from bamstudio.project.folders import KEPT_SAMPLES, SCENARIO_SUFFIX
 from bamstudio.project.formats import column_mappings
 from bamstudio.project.formats.arrangement import ARRANGEMENT_SUFFIX
 
@@ -38,7 +38,7 @@ class OpenFolder:
     def document(self, path: Path) -> Document:
         """Return the document for a file, and open it if it is not open yet."""
         if path not in self.documents:
-            is_optional = path.name.endswith(ARRANGEMENT_SUFFIX) or path.name in SAMPLE_FILES
+            is_optional = path.name.endswith((ARRANGEMENT_SUFFIX, SCENARIO_SUFFIX)) or path.name in SAMPLE_FILES
             self.documents[path] = Document(path, is_optional)
         return self.documents[path]
 

@@ -15,7 +15,7 @@ from bamstudio.editing.quick_fix import EditPlanner
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import InputError
 from bamstudio.model.metamodel import FieldKind
-from bamstudio.project.folders import listing, located_file
+from bamstudio.project.folders import SCENARIO_SUFFIX, listing, located_file, new_scenario_file
 from bamstudio.project.formats.log_list import LogList, log_stamp
 from bamstudio.project.formats.yaml_nodes import yaml_text
 from bamstudio.workspace.kept_samples import texts_with_samples
@@ -52,6 +52,9 @@ class OpenModel:
         documents = self.folder.documents
         # Other models of the folder count too, since renaming an event type rewrites them.
         texts = {**snapshot.open_texts, **snapshot.texts}
+        added = (documents[path] for path in documents.keys() - texts.keys() if path.name.endswith(SCENARIO_SUFFIX))
+        if any(document.is_modified for document in added):
+            return False
         return all(path not in documents or documents[path].text == text for path, text in texts.items())
 
     def analysing(self) -> Callable[[], ProjectSnapshot]:
@@ -100,6 +103,16 @@ class OpenModel:
         self.folder.rewrite(label, {listed.file: yaml_text(listed.content())}, place)
         self.adopt(self.analysing()())
         document.save()
+
+    def add_tests(self, name: str, text: str, place: Place) -> Path:
+        """Add a scenario as one undo step, in a new file that is called after `name`, and return that file.
+
+        Like any other edit, it reaches the disk when the project is saved.
+        """
+        taken = [file for file, document in self.folder.documents.items() if document.text or document.is_modified]
+        file = new_scenario_file(self.path, name, taken)
+        self.folder.rewrite(f"Add {file.name}", {file: text}, place)
+        return file
 
     def _stamp(self, file: Path) -> tuple[int, ...] | None:
         """Return a value that changes with the file, or None if the file is missing.

@@ -41,6 +41,10 @@ class Recovery:
         """Return the models that have drafts left by a crash."""
         return [path for path in dict.fromkeys(Path(draft.model) for _, draft in self._orphans("*")) if path.is_file()]
 
+    def files_of(self, model: Path) -> list[Path]:
+        """Return the files of a model that have drafts left by a crash. Some may never have been saved."""
+        return [Path(draft.file) for _, draft in self._orphans("*") if Path(draft.model) == model]
+
     def take(self, file: Path) -> Draft | None:
         """Return the draft that a crash left for this file, or None. From now on this run updates or drops it."""
         for path, draft in () if file in self._kept else self._orphans(_key(file)):

@@ -11,7 +11,7 @@ from bamstudio.document.files import make_folder
 from bamstudio.editing.edit import Place
 from bamstudio.errors import InputError
 from bamstudio.model.elements import Element
-from bamstudio.project.folders import models_in
+from bamstudio.project.folders import SCENARIO_SUFFIX, models_in
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.session import Session
 from bamstudio.validation.problems import Severity
@@ -43,7 +43,8 @@ class Autosave(QObject):
 
     def recover(self, model: OpenModel) -> None:
         """Restore the unsaved changes that a crash left for a model's files, as one undo step."""
-        files = dict.fromkeys([*model.snapshot.texts, *models_in(model.path.parent)])
+        scenarios = (file for file in self.recovery.files_of(model.path) if file.name.endswith(SCENARIO_SUFFIX))
+        files = dict.fromkeys([*model.snapshot.texts, *models_in(model.path.parent), *scenarios])
         drafts = {file: draft for file in files if (draft := self.recovery.take(file))}
         texts = {file: draft.text for file, draft in drafts.items() if draft.text != model.folder.document(file).text}
         for file in texts:
