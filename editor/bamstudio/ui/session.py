@@ -14,6 +14,7 @@ from bamstudio.errors import InputError
 from bamstudio.model.elements import Element
 from bamstudio.project.formats.python_files import python_elements
 from bamstudio.ui.kit.background import Background
+from bamstudio.ui.testing.test_run import TestRun
 from bamstudio.validation.problems import Problem
 from bamstudio.workspace.open_model import OpenModel
 from bamstudio.workspace.settings import UserSettings
@@ -77,6 +78,7 @@ class Session(QObject):
         self._background = Background(self)
         self._analysis_timer = QTimer(self, singleShot=True, interval=_ANALYSIS_DELAY_MILLISECONDS)
         self._analysis_timer.timeout.connect(self._analyse_in_background)
+        self.tests = TestRun(self)
 
     @property
     def model(self) -> OpenModel:

@@ -1,22 +1,16 @@
 """This module assembles the Tests mode."""
 
 from collections.abc import Callable
-from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent, QTextCursor
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from bamstudio.editing.edit import Place
-from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import counted
 from bamstudio.model.elements import Element
-from bamstudio.project.formats.python_files import python_elements
-from bamstudio.scenarios.coverage import Coverage
 from bamstudio.scenarios.runner import ScenarioResult
-from bamstudio.scenarios.suites import run_suite, run_trusted_suite
 from bamstudio.ui.kit import icons, widgets
-from bamstudio.ui.kit.background import Background
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.kit.containers import Splitter
 from bamstudio.ui.kit.table import Column, TableView
@@ -25,7 +19,6 @@ from bamstudio.ui.text.source_editor import SourceEditor
 from bamstudio.ui.trust import TrustBanner
 from bamstudio.validation.problems import Severity
 
-_PAUSE_MILLISECONDS = 400
 _NO_TESTS = "No tests yet. Try the model under Simulate, and press Save as a test."
 _RESULTS: list[Column[ScenarioResult]] = [
     Column(
@@ -43,86 +36,79 @@ _MISSED: list[Column[tuple[Element, str]]] = [
 
 
 class TestsMode(QWidget):
-    """The Tests mode lists the model's tests on the left, and the chosen one's steps and differences on the right."""
+    """The Tests mode lists the tests on the left, edits the chosen one on the right, and shows their gaps below."""
+
+    test_chosen = Signal()
+    """This is emitted when another test is chosen, and when the chosen one has a new result."""
 
     def __init__(self, session: Session, open_in_simulator: Callable[[ScenarioResult], None]) -> None:
         super().__init__()
-        self._session = session
-        self._tested: ProjectSnapshot | None = None
-        self._background = Background(self)
-        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
+        self._session, self._tests = session, session.tests
         self.results = TableView("Tests", "", _RESULTS)
-        self.missed = TableView("Outcomes not covered", "", _MISSED)
         self.summary = widgets.label(wraps=True)
         self.trust, self.difference = TrustBanner(session), Banner()
-        self.source = SourceEditor(session)
         self.open_button = widgets.button("Open in the simulator", lambda: open_in_simulator(self.results.chosen[0]))
         head = widgets.row(
-            widgets.button("Run all", self.run, "primary"),
+            widgets.button("Run all", self._tests.run, "primary"),
             self.summary,
             self.open_button,
             spacing=10,
             margins=(8, 6, 8, 6),
         )
         head.setStretch(1, 1)
-        left = Splitter("coverage", Qt.Orientation.Vertical, {self.results: 380, self.missed: 220}, 0)
-        right = widgets.panel(widgets.column(self.difference, self.source, spacing=0))
-        layout = widgets.column(
-            self.trust,
-            head,
-            Splitter("tests", Qt.Orientation.Horizontal, {left: 480, right: 800}, 1),
-            spacing=0,
-        )
+
+        self.editors = QTabWidget()
+        self.steps = QWidget()
+        self.editors.addTab(self.steps, "Steps")
+
+        self.source = SourceEditor(session)
+        self.editors.addTab(self.source, "YAML")
+
+        self.below = QTabWidget()
+        self.missed = TableView("Outcomes not covered", "No outcome is left uncovered.", _MISSED)
+        self.below.addTab(self.missed, "Untested")
+
+        self.mistakes = QWidget()
+        self.below.addTab(self.mistakes, "Unnoticed mistakes")
+
+        self.possible_failures = QWidget()
+        self.below.addTab(self.possible_failures, "Possible failures")
+
+        right = widgets.panel(widgets.column(self.editors, self.difference, spacing=0))
+        above = Splitter("tests", Qt.Orientation.Horizontal, {self.results: 380, right: 900}, 1)
+        panes = Splitter("gaps of tests", Qt.Orientation.Vertical, {above: 410, self.below: 200}, 0)
+        layout = widgets.column(self.trust, head, panes, spacing=0)
         layout.setStretch(2, 1)
         self.setLayout(layout)
         self.results.on_pick(self._go_to)
         self.results.selectionModel().selectionChanged.connect(self._show_chosen)
-        self._pause.timeout.connect(self._follow_edits)
-        session.analysed.connect(self._pause.start)
-        session.trusted.connect(self._begin_once_trusted)
-        session.closing.connect(self._pause.stop)
-        session.closing.connect(self._background.close)
-        self.source.hide()
-        self._show_chosen()
+        self._tests.changed.connect(self._show_results)
 
-    def run(self) -> None:
-        """Run all tests in the background, on the texts as they are in the window, saved or not."""
-        self._session.catch_up()
-        snapshot = self._tested = self._session.snapshot
-        if snapshot.can_run and not self._session.needs_trust:
-            self.summary.setText("Running…")
-            self._background.start(partial(_run_all, snapshot), partial(self._show_results, snapshot))
-        else:
-            self._background.cancel()
-            self.summary.setText("" if snapshot.can_run else "The model has errors, so its tests cannot run.")
-            self.results.set_rows([])
+    @property
+    def chosen(self) -> ScenarioResult | None:
+        """Return the latest result of the test that is chosen in the list."""
+        return next(iter(self.results.chosen), None)
 
     def showEvent(self, event: QShowEvent) -> None:
         """Show the chosen test again, since the editor follows the selection, which another mode may have moved."""
-        self._follow_edits()
-        result = next(iter(self.results.chosen), None)
+        self._show_results()
+        result = self.chosen
         if result and result.file in self._session.snapshot.texts and self._session.place.file != result.file:
             self._go_to(result)
 
-    def _begin_once_trusted(self) -> None:
-        self._tested = None
-        self._follow_edits()
-
-    def _follow_edits(self) -> None:
-        if self.isVisible() and self._session.current and self._tested is not self._session.snapshot:
-            self.run()
-
-    def _show_results(self, snapshot: ProjectSnapshot, suite_result: tuple[list[ScenarioResult], Coverage]) -> None:
-        results, coverage = suite_result
-        failed, total = [result for result in results if result.failure], len(coverage.possible)
-        covered = f"{total - len(coverage.missed):,} of {counted(total, 'outcome')} covered"
-        self.summary.setText(f"{len(results) - len(failed):,} passed, {len(failed):,} failed. {covered}.")
-        self.results.when_empty, self.missed.when_empty = _NO_TESTS, "No outcome is left uncovered."
+    def _show_results(self) -> None:
+        if not self.isVisible():
+            return
+        results, coverage = self._tests.results, self._tests.coverage
+        failed = [result for result in results if result.failure]
+        if coverage:
+            total = len(coverage.possible)
+            covered = f"{total - len(coverage.missed):,} of {counted(total, 'outcome')} covered"
+            self.summary.setText(f"{len(results) - len(failed):,} passed, {len(failed):,} failed. {covered}.")
+        self.results.when_empty = _NO_TESTS
         self.results.set_rows(results)
-        self.missed.set_rows(coverage.missed)
-        self._session.set_coverage(snapshot, coverage.by_owner() if results else {})
-        self.source.setVisible(bool(results))
-        if results and self.isVisible() and not self.source.hasFocus():
+        self.missed.set_rows(coverage.missed if coverage else [])
+        if results and not self.chosen:
             first = (failed or results)[0]
             self.results.choose(lambda row: row is first)
             self._go_to(first)
@@ -135,15 +121,8 @@ class TestsMode(QWidget):
         self.source.centerCursor()
 
     def _show_chosen(self) -> None:
-        result = next(iter(self.results.chosen), None)
+        result = self.chosen
         self.open_button.setEnabled(bool(result and result.case))
         failure = result.failure if result else None
         self.difference.show_message(f"Line {failure.line or 1}: {failure.message}" if failure else "")
-
-
-def _run_all(snapshot: ProjectSnapshot) -> tuple[list[ScenarioResult], Coverage]:
-    assert snapshot.project
-    scenarios = {file: snapshot.texts[file] for file in snapshot.scenario_files}
-    if python_elements(snapshot.project) and scenarios:
-        return run_trusted_suite(snapshot.project, snapshot.sources, scenarios)
-    return run_suite(snapshot.project, scenarios)
+        self.test_chosen.emit()
