@@ -1,6 +1,7 @@
 """This module runs the tests of a scenario file."""
 
 import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import islice
@@ -17,9 +18,10 @@ from bamstudio.replay.logs.expectations import expectations_of
 from bamstudio.replay.logs.log_set import LogSet
 from bamstudio.runtime.engine import Engine, EngineOptions
 from bamstudio.scenarios.coverage import Coverage
-from bamstudio.scenarios.expectations import require_events, require_instance, require_kpis, require_names
+from bamstudio.scenarios.expectations import check_events, check_failures, check_instance, check_kpis, require_names
 from bamstudio.scenarios.messages import received
 from bamstudio.scenarios.scenario_file import Scenario, ScenarioTest
+from bamstudio.scenarios.step_results import Check, StepResult, StepStatus
 from bamstudio.scenarios.steps import (
     Action,
     Expect,
@@ -28,10 +30,12 @@ from bamstudio.scenarios.steps import (
     ExpectFailures,
     ExpectKpis,
     Receive,
+    ScenarioStep,
 )
 from bamstudio.validation.validator import require_valid
 
 DEFAULT_START = datetime(2026, 1, 1, tzinfo=UTC)
+_PASSED = Check()
 
 
 @dataclass(frozen=True)
@@ -42,22 +46,33 @@ class ScenarioResult:
     name: str
     failure: InputError | None
     case: ScenarioTest | None = None
+    steps: tuple[StepResult, ...] = ()
+    """After a detailed run, this has a result for each step of `case`. `failure` is the first thing that went wrong."""
 
 
-def run_scenario(scenario: Scenario, project: Project, coverage: Coverage | None = None) -> list[ScenarioResult]:
-    """Run each test of a scenario on a new engine, and return the results. The project must be free of errors."""
+def run_scenario(
+    scenario: Scenario, project: Project, coverage: Coverage | None = None, *, detailed: bool = False
+) -> list[ScenarioResult]:
+    """Run each test of a scenario on a new engine, and return the results. The project must be free of errors.
 
-    def failure_of(test: ScenarioTest) -> InputError | None:
-        own = project
-        if test.parameters:
-            try:
-                own = require_valid(project.with_parameters(test.parameters))
-            except InputError as error:
-                return InputError(error.message, scenario.file, test.line)
-        return _Run(own, scenario.file, test, coverage).failure()
+    A plain run stops a test at its first failure. A `detailed` one goes on, and has the same failure and coverage.
+    """
 
-    tests = (test.in_zone(project.model.zone) for test in scenario.cases)
-    return [ScenarioResult(scenario.file, test.name, test.error or failure_of(test), test) for test in tests]
+    def result_of(test: ScenarioTest) -> ScenarioResult:
+        if test.error:
+            return ScenarioResult(scenario.file, test.name, test.error, test)
+        try:
+            run = _Run(project, scenario.file, test, coverage)
+        except InputError as error:
+            return ScenarioResult(scenario.file, test.name, InputError(error.message, scenario.file, test.line), test)
+        return run.result(detailed)
+
+    return [result_of(test.in_zone(project.model.zone)) for test in scenario.cases]
+
+
+def engine_before(position: int, test: ScenarioTest, file: Path, project: Project) -> Engine:
+    """Return an engine that has taken the steps before a position. Raises `InputError` if one cannot be taken."""
+    return _Run(project, file, test.in_zone(project.model.zone), None).engine_before(position)
 
 
 def start_of(test: ScenarioTest) -> datetime | None:
@@ -78,34 +93,77 @@ class _Run:
     """This class runs the steps of one test on an engine of its own."""
 
     def __init__(self, project: Project, file: Path, test: ScenarioTest, coverage: Coverage | None) -> None:
-        self._project = project
+        self._project = require_valid(project.with_parameters(test.parameters)) if test.parameters else project
         self._file = file
         self._test = test
         self._coverage = coverage
-        self._engine = Engine(project, EngineOptions(test.reorder_delay))
+        self._failure: InputError | None = None
+        self._engine = Engine(self._project, EngineOptions(test.reorder_delay))
         self._engine.set_tracing(coverage is not None)
 
-    def failure(self) -> InputError | None:
-        test, engine = self._test, self._engine
+    def result(self, detailed: bool) -> ScenarioResult:
+        test, steps = self._test, []
         if not any(_expects(step.action) for step in test.steps):
-            return InputError("This test expects nothing. Add an expect or expect_events step.", self._file, test.line)
-        if start := start_of(test):
-            engine.advance(start)
-        failure_steps = (at for at, step in enumerate(test.steps) if isinstance(step.action, ExpectFailures))
+            self._fail("This test expects nothing. Add an expect or expect_events step.", test.line)
+        if detailed:
+            for step, check in self._checks():
+                status = StepStatus.FAILED if check.message else StepStatus.PASSED
+                steps.append(StepResult(step.line, status, check.message, check.comparisons))
+            steps += (StepResult(step.line, StepStatus.NOT_RUN) for step in test.steps[len(steps) :])
+        elif not self._failure:
+            any(check.message for _, check in self._checks())
+        if not self._failure:
+            self._engine.finish()
+            self._note_coverage()
+            if self._engine.failures:
+                self._fail(f"An event failed: {self._engine.failures[0].reason}.", test.line)
+        return ScenarioResult(self._file, test.name, self._failure, test, tuple(steps))
+
+    def engine_before(self, position: int) -> Engine:
+        self._start()
+        for step in self._test.steps[:position]:
+            self._check(step)
+        return self._engine
+
+    def _start(self) -> None:
+        if start := start_of(self._test):
+            self._engine.advance(start)
+
+    def _checks(self) -> Iterator[tuple[ScenarioStep, Check]]:
+        """Take the steps one by one. An input that cannot be given ends the run, since what follows counts on it."""
+        steps, engine = self._test.steps, self._engine
+        self._start()
+        failure_steps = (at for at, step in enumerate(steps) if isinstance(step.action, ExpectFailures))
         last_failure_step = max(failure_steps, default=0)
-        for position, step in enumerate(test.steps):
+        for position, step in enumerate(steps):
             try:
-                self._take(step.action, step.line)
+                check = self._check(step)
             except InputError as error:
-                return InputError(str(error), self._file, step.line)
-            finally:
-                self._note_coverage()
-            if engine.failures and position >= last_failure_step:
-                return InputError(f"An event failed: {engine.failures[0].reason}.", self._file, step.line)
-        engine.finish()
-        self._note_coverage()
-        reasons = (failure.reason for failure in engine.failures)
-        return next((InputError(f"An event failed: {reason}.", self._file, test.line) for reason in reasons), None)
+                self._fail(str(error), step.line)
+                yield step, Check(message=str(error))
+                return
+            if engine.failures and position >= last_failure_step and not check.message:
+                check = check._replace(message=f"An event failed: {engine.failures[0].reason}.")
+                engine.failures.clear()
+            if check.message:
+                self._fail(check.message, step.line)
+            yield step, check
+
+    def _check(self, step: ScenarioStep) -> Check:
+        try:
+            return self._take(step.action, step.line)
+        except InputError as error:
+            if not isinstance(step.action, Expectation):
+                raise
+            return Check(message=str(error))
+        finally:
+            self._note_coverage()
+
+    def _fail(self, message: str, line: int) -> None:
+        """Keep the first failure. What a failed test does afterwards covers nothing."""
+        if self._failure is None:
+            self._failure, self._coverage = InputError(message, self._file, line), None
+            self._engine.set_tracing(False)
 
     def _note_coverage(self) -> None:
         checkpoint()
@@ -135,15 +193,8 @@ class _Run:
             event.line = line
             self._engine.send(event)
 
-    def _expect_failures(self, reasons: list[str]) -> None:
-        actual = [failure.reason for failure in self._engine.failures]
-        if len(actual) != len(reasons) or not all(map(str.__contains__, actual, reasons)):
-            wanted, got = ("; ".join(texts[:5]) or "none" for texts in (reasons, actual))
-            raise InputError(f"Expected these failures: {wanted}. Got: {got}.")
-        self._engine.failures.clear()
-
-    def _take(self, step: Action, line: int) -> None:
-        engine = self._engine
+    def _take(self, step: Action, line: int) -> Check:
+        engine, check = self._engine, _PASSED
         match step:
             case Send():
                 require_names(self._project, step.type, step.data)
@@ -156,13 +207,15 @@ class _Run:
             case Receive():
                 self._receive(step, line)
             case ExpectFailures():
-                self._expect_failures(step.reasons)
+                check = check_failures(step, engine)
+                engine.failures.clear()
             case End():
                 engine.end(step.context, step.key)
             case Expect():
-                require_instance(step, engine)
+                check = check_instance(step, engine)
             case ExpectKpis():
-                require_kpis(step, engine)
+                check = check_kpis(step, engine)
             case ExpectEvents():
-                require_events(step, engine)
+                check = check_events(step, engine)
                 engine.outbound.clear()
+        return check
