@@ -189,11 +189,12 @@ def test_a_test_of_two_real_cases_passes_under_another_limit_and_fails_for_anoth
     path = log_model(tmp_path, NAMED)
     drafting = Drafting(path, *steps("long", "C", "A", "B"), *steps("quick", "A", "B"), *steps("slow", *late))
     drafting.check((RuleDraft(Demand.WITHIN, "A", "B"), "150 min" if "B" not in late else "1 h"))
+    drafting.run.write_tests("B_in_time_after_A")
+    [(name, written, _)] = drafting.run.after().written
+    drafting.model.add_tests(name, written, Place(path))
     drafting.model.folder.save()
-    drafting.run.save_examples("B_in_time_after_A")
-    assert drafting.run.after().notice == "The test is saved in B_in_time_after_A.scenario.yaml."
-    written = (tmp_path / "B_in_time_after_A.scenario.yaml").read_text()
-    assert "name: B in time after A is kept by quick and violated by slow" in written
+    assert "name: B in time after A is kept by quick" in written
+    assert "name: B in time after A is violated by slow" in written
     assert "long" not in written
     replace_in(path, 'value="PT', 'value="P9DT')
     assert bamstudio("test", tmp_path).exit_code == 0

@@ -309,7 +309,7 @@ def test_an_edit_of_the_limit_shows_the_verdicts_and_alerts_that_change(tmp_path
 def test_a_run_that_stands_at_a_violation_is_saved_as_a_test_that_passes(tmp_path):
     simulation = simulate(tmp_path, REPLY, rule("heartbeat", "alive", role("on", "add"), every=minutes(90)))
     [row] = simulation.after(at(0, "Asked"), MoveToNext(), MoveToNext(), context="Thing").instances
-    simulation.save_test(RecordingOptions("late", tmp_path / "late.scenario.yaml", True, {1: list(row.values)}))
+    simulation.save_test(RecordingOptions("late", True, {1: list(row.values)}), tmp_path / "late.scenario.yaml")
     assert "saved" in simulation.after().notice
     assert "reply/verdict: violated" in (tmp_path / "late.scenario.yaml").read_text()
     assert bamstudio("test", tmp_path).exit_code == 0

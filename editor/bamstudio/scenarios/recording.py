@@ -1,6 +1,6 @@
-"""This module writes a run of the simulator as a scenario file with one test."""
+"""This module writes a run of the simulator as a test."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -9,9 +9,10 @@ from typing import Any
 from bamstudio.document.files import replacing
 from bamstudio.errors import InputError
 from bamstudio.events.event import Event
+from bamstudio.events.fields import EventField
 from bamstudio.events.writers.json_text import write_json_lines
 from bamstudio.project.folders import SCENARIO_SUFFIX
-from bamstudio.project.formats.yaml_nodes import write_yaml
+from bamstudio.project.formats.yaml_nodes import yaml_text
 from bamstudio.replay.inputs import End
 from bamstudio.replay.sendable_events import sendable_events
 from bamstudio.runtime.engine import Engine
@@ -24,10 +25,9 @@ _Step = dict[str, Any]
 
 @dataclass(frozen=True)
 class RecordingOptions:
-    """These options give the name and file of a recorded test, and say what it is to expect."""
+    """These options give the name of a recorded test, and say what it is to expect."""
 
     name: str
-    file: Path
     expects_alerts: bool
     values: dict[int, list[str]]
     """This maps the number of an instance to the ids of the values to expect of it."""
@@ -48,28 +48,52 @@ class RecordedRun:
     parameters: dict[str, Any]
 
 
-def save_scenario(run: RecordedRun, options: RecordingOptions) -> None:
+def save_scenario(run: RecordedRun, options: RecordingOptions, file: Path) -> None:
     """Write the run as a new scenario file. Raises `InputError` if the file exists or a test cannot express the run."""
+    log = file.with_name(file.name.removesuffix(SCENARIO_SUFFIX) + ".events.jsonl")
+    if taken := next((path for path in (file, log) if path.exists()), None):
+        raise InputError("This file already exists. Choose another name.", taken)
+    text = scenario_text(run.engine.project.model.path, [recorded_test(run, options, log)])
+    with replacing(file) as output:
+        output.write(text.encode("utf-8", "backslashreplace"))
+
+
+def scenario_text(model: Path, tests: list[dict[str, Any]]) -> str:
+    """Return the text of a scenario file that lies beside the model."""
+    return yaml_text({"version": scenario_file.FORMAT_VERSION, "model": model.name, "tests": tests})
+
+
+def recorded_test(run: RecordedRun, options: RecordingOptions, log: Path | None = None) -> dict[str, Any]:
+    """Return the run as a test. If it has many events, they are written to `log`, if that is given, and fed from it.
+
+    Raises `InputError` if a test cannot express the run.
+    """
     if any(isinstance(action, Event) and (action.problem or not action.type) for _, action in run.actions):
         raise InputError(
             "A test cannot spell out events that are unreadable or have no type. Feed their file in a scenario."
         )
-    log = options.file.with_name(options.file.name.removesuffix(SCENARIO_SUFFIX) + ".events.jsonl")
-    if taken := next((file for file in (options.file, log) if file.exists()), None):
-        raise InputError("This file already exists. Choose another name.", taken)
     start = run.engine.started or run.clock
-    test = {"name": options.name, "steps": [*_input_steps(run, start, log), *_expectations(run, options)]}
     settings = {"start": start, "reorder_delay": run.reorder_delay, "parameters": run.parameters or None}
-    head = {"version": scenario_file.FORMAT_VERSION, "model": run.engine.project.model.path.name}
-    write_yaml(
-        options.file, head | {name: value for name, value in settings.items() if value is not None} | {"tests": [test]}
-    )
+    steps = [*_input_steps(run, start, log), *_expectations(run, options)]
+    return {
+        "name": options.name,
+        **{key: value for key, value in settings.items() if value is not None},
+        "steps": steps,
+    }
 
 
-def _input_steps(run: RecordedRun, clock: datetime, log: Path) -> Iterator[_Step]:
+def spelled_out(event: Event, known: Iterable[EventField]) -> Event:
+    """Return an event as a step sends it: with only the known fields, and all of them in its data."""
+    spelled = Event(event.type, event.time, {}, zone=event.zone)
+    for field in known:
+        field.copy(event, spelled)
+    return spelled
+
+
+def _input_steps(run: RecordedRun, clock: datetime, log: Path | None) -> Iterator[_Step]:
     actions = run.actions
     events = [action for time, action in actions if isinstance(action, Event) and action.time == time]
-    if len(events) == len(actions) > _MAX_INLINE_EVENTS:
+    if log and len(events) == len(actions) > _MAX_INLINE_EVENTS:
         with replacing(log) as file:
             write_json_lines(events, file)
         yield {"feed": log.name}
@@ -82,10 +106,8 @@ def _input_steps(run: RecordedRun, clock: datetime, log: Path) -> Iterator[_Step
         if isinstance(action, End):
             yield {"end": action.context, "key": action.key}
         elif action.type in known:
-            data = Event(None, None, {})
-            for field in known[action.type]:
-                field.copy(action, data)
-            yield {"send": action.type, **({"time": action.time} if action.time != clock else {}), "data": data.data}
+            data = spelled_out(action, known[action.type]).data
+            yield {"send": action.type, **({"time": action.time} if action.time != clock else {}), "data": data}
     if run.clock > clock:
         yield {"advance": run.clock - clock}
 

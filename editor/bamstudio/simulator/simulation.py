@@ -18,13 +18,14 @@ from bamstudio.project.loading import project_of_texts
 from bamstudio.replay.inputs import Advance
 from bamstudio.replay.results.exports import export_cases
 from bamstudio.scenarios.recording import RecordingOptions, save_scenario
+from bamstudio.simulator.case_tests.writing import written_case, written_rule_cases
 from bamstudio.simulator.differences import Comparison, compare_runs
 from bamstudio.simulator.inputs import Breakpoint, MoveTo, RunOptions, Seek, SimulatorInput, Step
+from bamstudio.simulator.instance_ref import InstanceRef
 from bamstudio.simulator.lanes.source import LaneSource
 from bamstudio.simulator.probes import probed
-from bamstudio.simulator.rule_examples import save_examples
 from bamstudio.simulator.run import Run
-from bamstudio.simulator.snapshot import RunSnapshot, SnapshotRequest
+from bamstudio.simulator.snapshot import RunSnapshot, SnapshotRequest, WrittenTests
 from bamstudio.simulator.snapshot_builder import figures_of, snapshot_of
 from bamstudio.simulator.what_if import WhatIf
 from bamstudio.validation.validator import require_valid
@@ -54,6 +55,7 @@ class Simulation:
         self._version = 0
         self._error: InputError | None = None
         self._notice = self._stopped_for = ""
+        self._written: list[WrittenTests] = []
 
     @property
     def is_busy(self) -> bool:
@@ -84,12 +86,15 @@ class Simulation:
             self._waiting.pop()  # A drag on the timeline sends many seeks, and only the last one matters.
         self._waiting.append(given)
 
-    def save_test(self, options: RecordingOptions) -> None:
-        self._waiting.append(partial(self._saving, options))
+    def save_test(self, options: RecordingOptions, file: Path) -> None:
+        self._waiting.append(partial(self._saving, options, file))
 
-    def save_examples(self, rule_id: str) -> None:
-        """Queue writing a test of a rule from one kept and one violated case."""
-        self._waiting.append(partial(self._saving_examples, rule_id))
+    def write_tests(self, subject: InstanceRef | str) -> None:
+        """Queue writing a test of a case or, given a rule's id, of one kept and one violated case.
+
+        A later snapshot has the text, for the window to add to the project.
+        """
+        self._waiting.append(partial(self._writing_tests, subject))
 
     def save_report(self, path: Path, request: SnapshotRequest) -> None:
         self._waiting.append(partial(self._reporting, path, request))
@@ -140,6 +145,7 @@ class Simulation:
         if self._error:
             snapshot.error_message, snapshot.error_code = str(self._error), self._error.code
         snapshot.notice, snapshot.stopped_for = self._notice, self._stopped_for
+        snapshot.written, self._written = self._written, []
         self._error, self._notice, self._stopped_for = None, "", ""
         return snapshot
 
@@ -190,16 +196,17 @@ class Simulation:
         with run.timeline.at_end():
             self._what_if = what_if if what_if and what_if.compare(run.engine) else None
 
-    def _saving(self, options: RecordingOptions) -> Iterator[None]:
+    def _saving(self, options: RecordingOptions, file: Path) -> Iterator[None]:
         if self._run:
-            save_scenario(self._run.recorded(), options)
-            self._notice = f"The test is saved in {options.file.name}."
+            save_scenario(self._run.recorded(), options, file)
+            self._notice = f"The test is saved in {file.name}."
         yield
 
-    def _saving_examples(self, rule_id: str) -> Iterator[None]:
-        if self._run:
-            self._notice = f"The test is saved in {save_examples(self._run, rule_id).name}."
-        yield
+    def _writing_tests(self, subject: InstanceRef | str) -> Iterator[None]:
+        if run := self._run:
+            writing = written_rule_cases(run, subject) if isinstance(subject, str) else written_case(run, subject)
+            written = yield from writing
+            self._written.append(written)
 
     def _exporting(self, path: Path, case_filter: CaseFilter, listing: Listing) -> Iterator[None]:
         if self._run:

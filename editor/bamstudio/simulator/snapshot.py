@@ -280,6 +280,14 @@ class ChartLine(NamedTuple):
     quantity: Quantity
 
 
+class WrittenTests(NamedTuple):
+    """This is a new scenario's text, with the name to call its file after, and a sentence that says what it holds."""
+
+    name: str
+    text: str
+    summary: str
+
+
 @dataclass
 class RunSnapshot:
     """A run snapshot is all that the window shows of a run at one time. It is small however large the run is."""
@@ -349,6 +357,7 @@ class RunSnapshot:
     """This message says why an input could not be carried out."""
     error_code: ErrorCode | None = None
     notice: str = ""
+    written: list[WrittenTests] = field(default_factory=list)
 
     @property
     def is_partial(self) -> bool:

@@ -11,7 +11,6 @@ from bamstudio.errors import InputError, counted, shortened
 from bamstudio.explore.filters import HasValue
 from bamstudio.explore.rule_drafts import Demand, Forecast, Rounds, RuleDraft, RuleTally, Tally
 from bamstudio.model.rule_kinds import VIOLATED
-from bamstudio.simulator.simulation import Simulation
 from bamstudio.ui.explore.explorer import Explorer
 from bamstudio.ui.explore.new_rule_limit import LimitChooser
 from bamstudio.ui.kit import widgets
@@ -145,7 +144,7 @@ class NewRulePopup(QFrame):
 
     def _save_test(self) -> None:
         assert self._added
-        self._explorer.simulation.model_run.call(Simulation.save_examples, self._added.rule)
+        self._explorer.simulation.write_tests(self._added.rule)
         self.causes.setFocus()
 
 

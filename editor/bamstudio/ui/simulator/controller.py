@@ -43,6 +43,8 @@ class Controller(QObject):
     saving = Signal(Path)
     saved = Signal(str)
     """This is emitted with a sentence about the file that the run has written."""
+    written = Signal(object)
+    """This is emitted with the `WrittenTests` that `write_tests` has asked for."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -206,9 +208,15 @@ class Controller(QObject):
         self.model_run.call(Simulation.break_on, breakpoints)
         self._announce()
 
-    def save_test(self, options: RecordingOptions) -> None:
+    def save_test(self, options: RecordingOptions, file: Path) -> None:
         self.model_run.error_message = ""
-        self.model_run.call(Simulation.save_test, options)
+        self.model_run.call(Simulation.save_test, options, file)
+
+    def write_tests(self, subject: InstanceRef | str) -> None:
+        """Have a test written of a case, or tests of the rule with this id. `written` is emitted with the result."""
+        self.update_model()
+        self.model_run.error_message = ""
+        self.model_run.call(Simulation.write_tests, subject)
 
     def save_report(self, path: Path, gadgets: list[Gadget]) -> None:
         self.model_run.error_message = ""
@@ -343,6 +351,8 @@ class Controller(QObject):
         if before != self._action_state():
             self.changed.emit()
         self.updated.emit()
+        for tests in snapshot.written:
+            self.written.emit(tests)
 
     def _action_state(self) -> tuple[bool, ...]:
         """Return the facts that decide which actions are enabled."""

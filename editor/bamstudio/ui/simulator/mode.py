@@ -100,9 +100,10 @@ class SimulateMode(QWidget):
     def save_test(self) -> None:
         snapshot = self._simulation.loaded
         if snapshot and snapshot.project:
-            dialog = SaveTestDialog(self, snapshot.project.model, self._simulation.snapshot)
+            scenarios = self._session.snapshot.scenario_files
+            dialog = SaveTestDialog(self, snapshot.project.model, self._simulation.snapshot, scenarios)
             if dialog.exec():
-                self._simulation.save_test(dialog.options)
+                self._simulation.save_test(dialog.options, dialog.file)
             dialog.deleteLater()
 
     def open_test(self, result: ScenarioResult) -> None:

@@ -1,6 +1,6 @@
 """This module holds the dialog that saves a run as a test."""
 
-import re
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -11,7 +11,7 @@ from bamstudio.expressions.display import readable
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.monitor import Model
-from bamstudio.project.folders import SCENARIO_SUFFIX
+from bamstudio.project.folders import SCENARIO_SUFFIX, scenario_stem
 from bamstudio.scenarios.recording import RecordingOptions
 from bamstudio.simulator.snapshot import InstanceRow, RunSnapshot
 from bamstudio.ui.kit import icons, widgets
@@ -24,10 +24,10 @@ _Check = Qt.CheckState
 class SaveTestDialog(QDialog):
     """This dialog asks for a test's name, and which of the run's alerts, values and KPIs it should expect."""
 
-    def __init__(self, parent: QWidget, model: Model, snapshot: RunSnapshot) -> None:
+    def __init__(self, parent: QWidget, model: Model, snapshot: RunSnapshot, unsaved: list[Path]) -> None:
         super().__init__(parent)
         self.setWindowTitle("Save as a test")
-        self._model = model
+        self._model, self._unsaved = model, unsaved
         self._ticks: list[tuple[int, str, QTreeWidgetItem]] = []
         self.name = QLineEdit(placeholderText="What it shows, such as: a long session raises an alert")
         self.name.setAccessibleName("Name")
@@ -50,17 +50,17 @@ class SaveTestDialog(QDialog):
         self.resize(560, 460)
 
     @property
+    def file(self) -> Path:
+        return self._model.path.with_name(scenario_stem(self.name.text()) + SCENARIO_SUFFIX)
+
+    @property
     def options(self) -> RecordingOptions:
-        name = self.name.text().strip()
-        stem = "-".join(re.findall(r"\w+", name.lower()))[:60] or "test"
         values: dict[int, list[str]] = {}
         for number, member, item in self._ticks:
             if item.checkState(0) is _Check.Checked:
                 values.setdefault(number, []).append(member)
         kpis = tuple(id_ for id_, item in self._kpi_ticks.items() if item.checkState(0) is _Check.Checked)
-        return RecordingOptions(
-            name, self._model.path.with_name(stem + SCENARIO_SUFFIX), self.alerts.isChecked(), values, kpis
-        )
+        return RecordingOptions(self.name.text().strip(), self.alerts.isChecked(), values, kpis)
 
     def _add_kpis(self, snapshot: RunSnapshot) -> dict[str, QTreeWidgetItem]:
         kpis = self._model.of_kind(kinds.KPI)
@@ -87,8 +87,8 @@ class SaveTestDialog(QDialog):
         options = self.options
         if not options.name:
             self.error_label.show_message("Give the test a name.")
-        elif options.file.exists():
-            self.error_label.show_message(f"{options.file.name} exists already. Choose another name.")
+        elif self.file.exists() or self.file in self._unsaved:
+            self.error_label.show_message(f"{self.file.name} exists already. Choose another name.")
         elif not (options.expects_alerts or options.values or options.kpis):
             self.error_label.show_message("Tick something to expect.")
         else:

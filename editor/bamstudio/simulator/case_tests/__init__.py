@@ -1,0 +1,1 @@
+"""This package turns cases of a run into tests, each cut down to the events and fields that matter."""
