@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 _LOWER_HEIGHT = 140
 _ROOMY = QSize(1500, 720)
 """In a smaller mode, the navigator and the lower pane make way for the canvas until the user asks for them."""
-_TEXT_TITLES = {".yaml": "Text", ".json": "Text", ".py": "Python", ".xsl": "XSLT", ".xslt": "XSLT"}
+_TEXT_TITLES = {".yaml": "YAML", ".json": "Text", ".py": "Python", ".xsl": "XSLT", ".xslt": "XSLT"}
 
 
 class ModelMode(QWidget):

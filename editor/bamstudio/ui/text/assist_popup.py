@@ -120,5 +120,5 @@ class AssistPopup(QObject):
         cursor.insertText(chosen.text + chosen.closing)
         cursor.setPosition(cursor.position() - len(chosen.closing))
         self._editor.setTextCursor(cursor)
-        if chosen.closing == '"':
+        if chosen.closing in ('"', "}") or chosen.text.endswith(": "):
             self.open()

@@ -11,7 +11,7 @@ from bamstudio.ui.kit.theme import code_font, theme
 from bamstudio.ui.text.colouring import colour_blocks
 from bamstudio.ui.text.positions import PARAGRAPH, Positions
 from bamstudio.ui.text.python_typing import indent_step, next_indent
-from bamstudio.ui.text.tokens import Mark, python_marks, xml_marks
+from bamstudio.ui.text.tokens import Mark, python_marks, xml_marks, yaml_marks
 
 _INDENT = "  "
 
@@ -27,7 +27,7 @@ class CodeView(QPlainTextEdit):
         self.text = ""
         """This is the text as it is in the file, with the file's own line breaks."""
         self.positions = Positions("")
-        self.is_xml, self.is_python = True, False
+        self.is_xml, self.is_python, self.is_yaml = True, False, False
         self.underlines: list[Mark] = []
         self.found: list[Span] = []
         """These are the matches of the find bar, which are highlighted."""
@@ -84,11 +84,8 @@ class CodeView(QPlainTextEdit):
             start, end = map(self.positions.in_python, ends)
             underlines = (mark for mark in self.underlines if mark.start < end and mark.end > start)
             found = (Mark(*span, "found", is_background=True) for span in self.found if start <= span.start < end)
-            tokens = (
-                python_marks(self.text, start, end)
-                if self.is_python
-                else xml_marks(self.text, start, end if self.is_xml else 0)
-            )
+            marks = python_marks if self.is_python else yaml_marks if self.is_yaml else xml_marks
+            tokens = marks(self.text, start, end) if self.is_python or self.is_yaml or self.is_xml else ()
             colour_blocks(blocks, [*tokens, *underlines, *found], self.positions)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -97,6 +94,8 @@ class CodeView(QPlainTextEdit):
         indent = before[: len(before) - len(before.lstrip(" \t"))]
         is_after_indent = self.is_python and before == indent and not cursor.hasSelection()
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            if self.is_yaml and before.rstrip().endswith(":"):
+                indent += _INDENT * (1 + before.lstrip().startswith("- "))
             self.insertPlainText("\n" + (next_indent(before, indent, self._step) if self.is_python else indent))
         elif event.key() == Qt.Key.Key_Backspace and is_after_indent and indent.endswith(self._step):
             cursor.setPosition(cursor.position() - len(self._step), QTextCursor.MoveMode.KeepAnchor)

@@ -8,10 +8,12 @@ from PySide6.QtWidgets import QToolTip
 
 from bamstudio.document.text import Lines, Span, difference, newline_of
 from bamstudio.editing.assist.markup import assist_markup
+from bamstudio.editing.assist.scenarios import assist_scenario
 from bamstudio.editing.assist.suggestions import Assistance
 from bamstudio.editing.edit import Place
 from bamstudio.editing.refactorings.usages import definition_at
 from bamstudio.model.elements import Outline
+from bamstudio.project.folders import SCENARIO_SUFFIX
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.undo_keys import UndoPassesOn
 from bamstudio.ui.session import Session
@@ -36,7 +38,7 @@ class SourceEditor(CodeView):
         self._typed_up_to = -1
         self.setAccessibleName("XML")
         UndoPassesOn(self)
-        self.assist = AssistPopup(self, self._assistance, lambda typed: self.is_xml and typed == "<")
+        self.assist = AssistPopup(self, self._assistance, self._opens_assist)
         self.textChanged.connect(self._take_typing)
         self.cursorPositionChanged.connect(self._select_at_cursor)
         session.edited.connect(self._show_text)
@@ -80,7 +82,16 @@ class SourceEditor(CodeView):
         outline = self._session.snapshot.outlines.get(self._session.place.file)
         return outline if outline and outline.text == self.text else None
 
+    @property
+    def _is_scenario(self) -> bool:
+        return bool(self._file and self._file.name.endswith(SCENARIO_SUFFIX))
+
+    def _opens_assist(self, typed: str) -> bool:
+        return typed.isalpha() if self._is_scenario else self.is_xml and typed == "<"
+
     def _assistance(self) -> Assistance:
+        if self._is_scenario:
+            return assist_scenario(self._session.snapshot.project, self.text, self.offset)
         return assist_markup(self._session.snapshot, self._session.place.file, self.text[: self.offset])
 
     def _show_text(self) -> None:
@@ -98,6 +109,7 @@ class SourceEditor(CodeView):
         else:
             self._file, self.is_python = file, file.suffix.lower() == ".py"
             self.is_xml = not self.is_python and (text.lstrip().startswith("<") or ".xsl" in file.suffix.lower())
+            self.is_yaml = file.suffix.lower() in (".yaml", ".yml")
             self.set_file_text(text)
             self.setPlainText(text)
         self._raw = self.document().toRawText()

@@ -1,10 +1,11 @@
-"""This module finds the tokens to colour in XML, Python and expressions. It copes with broken text too."""
+"""This module finds the tokens to colour in XML, YAML, Python and expressions. It copes with broken text too."""
 
 import keyword
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from bamstudio.editing.assist.yaml_tokens import outer_line_before, yaml_tokens
 from bamstudio.expressions.parser import BINDING_POWERS, NAME, NUMBER, STRING
 
 _KEYWORDS = "|".join(["if", "then", "else", *filter(str.isalpha, BINDING_POWERS)])
@@ -21,6 +22,8 @@ _PYTHON = re.compile(
     rf"|(?P<tag>(?:{'|'.join(keyword.kwlist)})\b)|(?P<number>\d[\w.]*)|(?P<attribute>\w++(?=\())|\w+",
     re.DOTALL,
 )
+_YAML_COLOURS = {"key": "attribute", "scalar": "string", "literal": "string", "comment": "comment", "anchor": "tag"}
+_YAML_CONSTANT = re.compile(r"[-+]?\.?\d[\d.:TZeE+-]*|-?P[\dYMWDTHS.]+|true|false|null|~")
 
 
 class Mark(NamedTuple):
@@ -48,6 +51,16 @@ def xml_marks(text: str, start: int, end: int) -> Iterator[Mark]:
     is_in_comment = comment > text.rfind("-->", 0, start)
     for markup in _MARKUP.finditer(text, comment if is_in_comment else max(text.rfind("<", 0, start + 1), 0), end):
         yield from _named(iter([markup]) if markup.lastgroup else _INSIDE_TAG.finditer(text, *markup.span()))
+
+
+def yaml_marks(text: str, start: int, end: int) -> Iterator[Mark]:
+    """Yield the marks between two offsets, without tokenising all that comes before."""
+    for token in yaml_tokens(text, outer_line_before(text, start)):
+        if token.start >= end:
+            return
+        if token.end > start and (colour := _YAML_COLOURS.get(token.kind)):
+            is_constant = token.kind == "scalar" and _YAML_CONSTANT.fullmatch(text, token.start, token.end)
+            yield Mark(token.start, token.end, "number" if is_constant else colour)
 
 
 def _named(matches: Iterator[re.Match[str]]) -> Iterator[Mark]:
