@@ -190,7 +190,7 @@ def test_a_test_of_two_real_cases_passes_under_another_limit_and_fails_for_anoth
     drafting = Drafting(path, *steps("long", "C", "A", "B"), *steps("quick", "A", "B"), *steps("slow", *late))
     drafting.check((RuleDraft(Demand.WITHIN, "A", "B"), "150 min" if "B" not in late else "1 h"))
     drafting.run.write_tests("B_in_time_after_A")
-    [(name, written, _)] = drafting.run.after().written
+    [(name, written, *_)] = drafting.run.after().written
     drafting.model.add_tests(name, written, Place(path))
     drafting.model.folder.save()
     assert "name: B in time after A is kept by quick" in written

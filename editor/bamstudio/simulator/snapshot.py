@@ -286,6 +286,7 @@ class WrittenTests(NamedTuple):
     name: str
     text: str
     summary: str
+    is_of_rule: bool = False
 
 
 @dataclass

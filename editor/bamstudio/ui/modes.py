@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
 from bamstudio.editing.edit import Place
 from bamstudio.simulator.instance_ref import InstanceRef
 from bamstudio.simulator.rule_results import RuleCase
-from bamstudio.simulator.snapshot import WhyAlert
+from bamstudio.simulator.snapshot import WhyAlert, WrittenTests
 from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.actions.files import Files
 from bamstudio.ui.explore.explorer import Explorer
@@ -69,6 +69,7 @@ class Modes(QStackedWidget):
         session.opened.connect(self._show_figures_of_logs)
         session.case_wanted.connect(self._open_case)
         simulation.saved.connect(files.autosave.do_round)
+        simulation.written.connect(self._add_tests)
         self.explorer.case_opened.connect(lambda case: self.show_explore().open_case(case))
         self.explorer.cases_wanted.connect(lambda column: self.show_explore().show_cases(column))
         self.explorer.causes_wanted.connect(lambda rule: self.show_explore().show_causes(rule))
@@ -175,6 +176,11 @@ class Modes(QStackedWidget):
         from bamstudio.ui.flow.live.layer import LiveLayer
 
         self.live = LiveLayer(view, self._session, self._simulation)
+
+    def _add_tests(self, tests: WrittenTests) -> None:
+        if not tests.is_of_rule:  # The popup of a new rule has more to offer.
+            self.show_tests()
+        self._session.add_tests(tests.name, tests.text, tests.summary)
 
     def _explain_alert(self, question: WhyAlert) -> None:
         self.show_view(self.model.flow)

@@ -50,8 +50,8 @@ class Session(QObject):
     event_type_wanted = Signal()
     case_wanted = Signal(object, str)
     """This asks the simulator to show a rule's case, and to explain the value with this id."""
-    tests_added = Signal(Path)
-    """This is emitted with a new scenario file whose tests the program has written."""
+    tests_added = Signal(Path, str)
+    """This is emitted with a new scenario file whose tests the program has written, and a notice about it."""
     example_wanted = Signal(Element)
     """This asks for a search for events that make a trigger, an outbound event or a rule happen."""
     trusted = Signal()
@@ -163,13 +163,16 @@ class Session(QObject):
         self.refresh(edit.leads_to)
         return True
 
-    def add_tests(self, name: str, text: str) -> Path:
-        """Add a scenario's text to the project as one undo step, in a new file called after `name`, and return that."""
+    def add_tests(self, name: str, text: str, summary: str = "") -> Path:
+        """Add a scenario's text to the project as one undo step, in a new file called after `name`, and return that.
+
+        The user is told `summary`, and the name of the file.
+        """
         self.edits_due.emit()
         file = self.model.add_tests(name, text, self.place)
         self.stepped.emit()
         self.refresh(Place(file))
-        self.tests_added.emit(file)
+        self.tests_added.emit(file, f"{summary} {file.name} is added to the project, and is saved with it.".strip())
         return file
 
     def begin(self, plan: EditPlanner, place: Place) -> Edit:

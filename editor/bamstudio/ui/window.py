@@ -24,6 +24,7 @@ from bamstudio.ui.modelling.navigation_history import NavigationHistory
 from bamstudio.ui.modes import Modes
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator.controller import Controller
+from bamstudio.validation.problems import Severity
 from bamstudio.workspace.settings import UserSettings
 
 
@@ -98,6 +99,9 @@ class MainWindow(QMainWindow):
         session.switched.connect(self._show_current)
         session.edited.connect(self._show_state)
         session.refused.connect(lambda message: self.banner.show_message(message, until=session.stepped))
+        session.tests_added.connect(
+            lambda _, notice: self.banner.show_message(notice, Severity.NOTICE, until=session.stepped)
+        )
         self.files.created.connect(lambda: self.modes.show_view(self.modes.model.flow))
         session.event_type_wanted.connect(self.definitions.add)
         self.modes.model.below.problems.help_wanted.connect(self.help.show_problem)

@@ -57,7 +57,7 @@ def test_from_the_map_to_a_promise_its_causes_and_other_limits(user, tmp_path):
     user.wait(popup.test.isEnabled)
     assert (popup.heading.text(), popup.share.text()) == ("Added “Solved in time”, within 1 day", forecast)
     user.click(popup.test)
-    user.wait((tmp_path / "tickets/Solved_in_time.scenario.yaml").exists)
+    user.wait(lambda: tmp_path / "tickets/solved-in-time.scenario.yaml" in user.window.session.snapshot.scenario_files)
     QTest.keyClick(popup.focusWidget(), Qt.Key.Key_Return)
     assert modes.explore.causes.isVisible()
 

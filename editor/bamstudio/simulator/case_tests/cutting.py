@@ -56,6 +56,8 @@ class Cutter:
         self._blank = self._engine.checkpoint()
         self._best = _Trial([], None, None)
         self._deadline = 0.0
+        self.originals: list[Event | End] = []
+        """These are the run's events that were kept, with all their fields."""
         self.is_shortest = True
         """This is False if time ran out before every event had been tried."""
 
@@ -70,6 +72,7 @@ class Cutter:
         yield from self._drop_events()
         if (count := len(self._best.arrivals)) > MAX_EVENTS:
             raise self._refusal(f"It needs {counted(count, 'event')}, and such a test has at most {MAX_EVENTS:,}.")
+        self.originals = [action for _, action in self._best.arrivals]
         yield from self._shorten_time()
         yield from self._drop_fields()
         yield from self._keeps(self._best)

@@ -51,8 +51,8 @@ def written_case(run: Run, wanted: InstanceRef) -> Generator[None, None, Written
     moments = set(timeline.history.moments_of(case.number)) | {at for at, _, _ in timeline.history.failures_of(case)}
     own = sum(moment < timeline.position and bool(timeline.moments[moment].action) for moment in moments)
     summary = f"{title} has {counted(own, 'event')}, and its test needs {len(recorded.actions):,}."
-    if len(recorded.engine.population.instances) > 1:
-        summary += " It also has the other instances on which the case depends."
+    if not {id(action) for action in cutter.originals} <= {id(timeline.moments[at].action) for at in moments}:
+        summary += " Some of those are of other instances, on which the case depends."
     if not cutter.is_shortest:
         summary += " Fewer events may do, but there was no time to try them all."
     return _checked(run, title, [test], summary)
@@ -80,7 +80,8 @@ def written_rule_cases(run: Run, rule_id: str) -> Generator[None, None, WrittenT
                 break
     if not tests:
         raise InputError(f"No case keeps or violates “{rule.name}” by its own events alone, so no test was written.")
-    return _checked(run, rule.name, tests, f"“{rule.name}” has {counted(len(tests), 'new test')}, of real cases.")
+    summary = f"“{rule.name}” has {counted(len(tests), 'new test')} from real cases."
+    return _checked(run, rule.name, tests, summary)._replace(is_of_rule=True)
 
 
 def _examples(run: Run, rule: Element, verdict: str) -> list[Instance]:
@@ -124,13 +125,14 @@ def _facts(case: Instance, recorded: RecordedRun) -> str:
         verdicts = {rule: case.read(rule.by_id["verdict"], recorded.clock) for rule in case.context.rules}
         yield from (f"violates “{rule.name}”" for rule, verdict in verdicts.items() if verdict == VIOLATED)
         own = (alert.type for alert in recorded.alerts if alert.raised_by == case.number and not rule_of(alert))
-        yield from (f"raises {type_}" for type_ in dict.fromkeys(own))
+        if types := " and ".join(map(str, dict.fromkeys(own))):
+            yield f"raises {types}"
         yield from ["has an event that fails"] if recorded.failures else ()
         yield from (f"keeps “{rule.name}”" for rule, verdict in verdicts.items() if verdict == MET)
 
     facts = list(notable())[:_FACTS_IN_A_NAME]
     state = "is closed" if case.closed_at(recorded.clock) else "stays open"
-    return f"{', '.join(facts)} and {state}" if facts else state
+    return f"{', '.join(facts)}, and {state}" if facts else state
 
 
 def _without_wording(alert: Event) -> Event:

@@ -36,6 +36,8 @@ class CasePanel(QWidget):
         self.lanes.view.choosing_words = "Find Its &Event"
         why = widgets.icon_button("play-circle-outline", "Ask why, in Simulate", self.simulation_wanted.emit)
         self.lanes.bar.addWidget(why)
+        self.test = widgets.icon_button("flask-plus-outline", "Make a test of this case", self._make_test)
+        self.lanes.bar.addWidget(self.test)
         self.lanes.bar.addWidget(widgets.icon_button("close", "Close the case (Esc)", self.dismiss))
         self.steps = TableView("Events of the case", "", _STEP_COLUMNS)
         self.note = widgets.label(role="muted")
@@ -77,6 +79,10 @@ class CasePanel(QWidget):
         self.steps.set_rows(steps)
         self.note.setText(f"These are the latest {len(steps):,} of {total:,} events.")
         self.note.setVisible(len(steps) < total)
+
+    def _make_test(self) -> None:
+        if case := self._explorer.simulation.view.instance:
+            self._explorer.simulation.write_tests(case)
 
     def _find_step(self, lane: Lane, mark: Mark) -> None:
         """Select the event of a mark or else, as for a limit that was passed, the last one before it."""

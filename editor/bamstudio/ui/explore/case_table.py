@@ -52,6 +52,7 @@ class CaseTable(TableView[CaseRow | None]):
 
     wants_changed = Signal()
     condition_chosen = Signal(object)
+    test_wanted = Signal(object)
 
     def __init__(self) -> None:
         super().__init__("Cases", "")
@@ -116,6 +117,8 @@ class CaseTable(TableView[CaseRow | None]):
         self.menu.addAction("Sort &Ascending", partial(self._sort, column.name, False))
         self.menu.addAction("Sort &Descending", partial(self._sort, column.name, True))
         self.menu.addAction("&Copy the Row", self.copy)
+        self.menu.addSeparator()
+        self.menu.addAction("Make a &Test of This Case", partial(self.test_wanted.emit, self.reference_to(row)))
         self.menu.popup(self.viewport().mapToGlobal(event.pos() if is_by_mouse else self.visualRect(cell).center()))
 
     def _column(self, position: int, column: columns.Column) -> Column[CaseRow | None]:

@@ -58,6 +58,7 @@ class CasesView(QWidget):
         self.search.returnPressed.connect(self._go_to_rows)
         self.table.wants_changed.connect(self._ask)
         self.table.condition_chosen.connect(explorer.add)
+        self.table.test_wanted.connect(explorer.simulation.write_tests)
         self.table.on_pick(self._open_row)
         self.table.selectionModel().currentRowChanged.connect(self._follow_row)
         self.panel.closed.connect(self.table.setFocus)

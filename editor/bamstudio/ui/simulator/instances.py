@@ -46,8 +46,10 @@ class Instances(QWidget):
         self.search.setAccessibleName("Search instances")
         self.table: TableView[InstanceRow] = TableView("Instances", _NONE_YET)
         self.end_button = widgets.button("End instance", self._end)
+        self.test_button = widgets.icon_button("flask-plus-outline", "Make a test of this case", self._make_test)
         self._count = ElidedLabel("muted")
-        bar = widgets.row(self.picker, self.search, self._count, self.end_button, spacing=8, margins=(8, 4, 8, 4))
+        buttons = self.test_button, self.end_button
+        bar = widgets.row(self.picker, self.search, self._count, *buttons, spacing=8, margins=(8, 4, 8, 4))
         bar.setStretchFactor(self._count, 1)
         self.setLayout(widgets.column(bar, self.table, spacing=0))
         self.picker.activated.connect(self._show_columns)
@@ -55,7 +57,7 @@ class Instances(QWidget):
         self.table.selectionModel().selectionChanged.connect(self.changed)
         self.table.clicked.connect(self._ask)
         self.table.entered_by_key.connect(self._ask)
-        self.changed.connect(self._show_end_button)
+        self.changed.connect(self._enable_buttons)
         simulation.changed.connect(self._show_contexts)
         simulation.updated.connect(self._show)
 
@@ -104,14 +106,18 @@ class Instances(QWidget):
             self.table.choose(lambda row: row.number == wanted)
         total, shown = snapshot.instance_count, len(snapshot.instances)
         self._count.setText((f"{shown:,} of " if shown < total else "") + counted(total, "instance"))
-        self._show_end_button()
+        self._enable_buttons()
 
     def _ask(self, cell: QModelIndex) -> None:
         member = self._members[cell.column()]
         self.asked.emit(member and WhyValue(self.table.rows[cell.row()].number, member.id))
 
-    def _show_end_button(self) -> None:
+    def _enable_buttons(self) -> None:
+        self.test_button.setEnabled(len(self.table.chosen) == 1)
         self.end_button.setEnabled(any(row.state == "active" for row in self.table.chosen))
+
+    def _make_test(self) -> None:
+        self._simulation.write_tests(self.table.chosen[0].reference)
 
     def _end(self) -> None:
         for row in self.table.chosen:
