@@ -11,8 +11,9 @@ from bamstudio.errors import InputError
 from bamstudio.project.formats.yaml_nodes import parse_yaml
 from bamstudio.project.loading import load_project
 from bamstudio.scenarios.steps import read_step
-from tests.support.folders import EXAMPLES
+from tests.support.folders import ROOT
 
+EXAMPLES = ROOT / "models"
 HEAD = "model: x.mm\ntests:\n  - name: first\n    steps:\n      - advance: PT1M\n  - name: second\n    steps:\n"
 
 
@@ -34,8 +35,8 @@ def offered(text, name="atm"):
         ("- se^", ["send: "]),
         ("- {expect_k^", ["expect_kpis: {}"]),
         ("- se^: Refilled", ["send"]),
-        ("- send: Pai^", ["Paid_Out"]),
-        ("- {send: 'Pai^'}", ["Paid_Out"]),
+        ("- send: Paid^", ["Paid_Out"]),
+        ("- {send: 'Paid^'}", ["Paid_Out"]),
         ("- send: Paid_Out\n  ^", ["data: {}", "time: "]),
         ("- {send: Paid_Out, data: {machine: 'a, b: {', ^}}", ["amount: "]),
         ("- {data: {am^}, send: Paid_Out}", ["amount: "]),
@@ -63,7 +64,7 @@ def test_the_file_its_tests_and_its_setup_have_their_own_keys():
     assert offered("model: ^") == ["CashMachines.mm"]
     assert offered("tests:\n- name: a\n  ste^") == ["steps: "]
     assert offered("tests:\n- name: se^") == []
-    assert offered("setup:\n  - send: Ref^\ntests: []") == ["Refilled"]
+    assert offered("setup:\n  - send: Refi^\ntests: []") == ["Refilled"]
 
 
 @pytest.mark.parametrize("name", ["atm", "service-desk", "cold-chain"])
