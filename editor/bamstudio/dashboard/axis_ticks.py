@@ -116,9 +116,10 @@ def bar_figures(series: Series, characters: float) -> list[str]:
 
 
 def bar_counts(series: Series, characters: float) -> list[str]:
-    """Return the counts to write under each bar: in words if those fit, or else the bare numbers if those do."""
-    choices = [text for _, text in series.counts], [f"{cases:,}" for cases, _ in series.counts]
-    return next((texts for texts in choices if _fit(texts, characters)), [])
+    """Return the counts to write under each bar: in words if those fit, or else as numbers if those do."""
+    numbers = [f"{cases:,}" for cases, _ in series.counts]
+    choices = [text for _, text in series.counts], [f"({number})" for number in numbers], numbers
+    return next((texts for texts in choices if _fit([text.strip("(") for text in texts], characters)), [])
 
 
 def _fit(texts: list[str], characters: float) -> bool:

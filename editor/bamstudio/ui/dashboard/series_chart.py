@@ -135,11 +135,21 @@ class SeriesChart(Plot):
         if self.series.positions:
             characters = (self.width() - _AXIS_WIDTH) / self.fontMetrics().horizontalAdvance("0")
             ticks, axis = bottom_ticks(self.series, characters), self.getAxis("bottom")
+            if self._as_bars and [label for _, label in ticks] != list(self.series.labels):
+                ticks = self._in_two_lines() or ticks
             if counts := bar_counts(self.series, characters):
                 ticks = [(position, f"{label}\n{counts[int(position)]}") for position, label in ticks]
-            axis.setHeight(2 * self.fontMetrics().height() + 6 if counts else None)
+            lines = 1 + max((label.count("\n") for _, label in ticks), default=0)
+            axis.setHeight(lines * self.fontMetrics().height() + 6 if lines > 1 else None)
             axis.setTicks([ticks])
             self._write_figures(bar_figures(self.series, characters) if self._as_bars else [])
+
+    def _in_two_lines(self) -> list[tuple[float, str]]:
+        """Return the whole labels, each broken at its last space, or nothing unless all of them fit that way."""
+        labels = [label.rsplit(" ", 1) if " " in label else [label, " "] for label in self.series.labels]
+        widest = max((self.fontMetrics().horizontalAdvance(line) for label in labels for line in label), default=0)
+        fits = (widest + 1) * len(labels) <= self.width() - _AXIS_WIDTH + _AXIS_WIDTH // 4
+        return [(position, "\n".join(label)) for position, label in enumerate(labels)] if fits else []
 
     def _write_figures(self, texts: list[str]) -> None:
         while self.figures:

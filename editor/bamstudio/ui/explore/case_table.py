@@ -114,8 +114,8 @@ class CaseTable(TableView[CaseRow | None]):
             words = widgets.without_mnemonic(shortened(condition.in_words(self.context), 70))
             self.menu.addAction(f"Filter: {words}", partial(self.condition_chosen.emit, condition))
         self.menu.addSeparator()
-        self.menu.addAction("Sort &Ascending", partial(self._sort, column.name, False))
-        self.menu.addAction("Sort &Descending", partial(self._sort, column.name, True))
+        self.menu.addAction("Sort &Ascending", partial(self.sort_by, column.name, False))
+        self.menu.addAction("Sort &Descending", partial(self.sort_by, column.name, True))
         self.menu.addAction("&Copy the Row", self.copy)
         self.menu.addSeparator()
         self.menu.addAction("Make a &Test of This Case", partial(self.test_wanted.emit, self.reference_to(row)))
@@ -144,9 +144,9 @@ class CaseTable(TableView[CaseRow | None]):
 
     def _sort_by_click(self, position: int) -> None:
         name = self.listed[position].name
-        self._sort(name, name == self.sorted_by and not self.is_descending)
+        self.sort_by(name, name == self.sorted_by and not self.is_descending)
 
-    def _sort(self, name: str, is_descending: bool) -> None:
+    def sort_by(self, name: str, is_descending: bool) -> None:
         self.sorted_by, self.is_descending = name, is_descending
         self._show_order()
         self.wants_changed.emit()

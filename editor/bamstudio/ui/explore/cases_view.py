@@ -76,10 +76,8 @@ class CasesView(QWidget):
         """Show all that the filter leaves, since an earlier search would hide some of a figure's cases."""
         self.search.clear()
         self.panel.hide()
-        table = self.table
-        if greatest_first in (names := [column.name for column in table.listed]):
-            table.sorted_by, table.is_descending = greatest_first, True
-            table.horizontalHeader().setSortIndicator(names.index(greatest_first), Qt.SortOrder.DescendingOrder)
+        if any(column.name == greatest_first for column in self.table.listed):
+            self.table.sort_by(greatest_first, is_descending=True)
         self._show()
 
     def showEvent(self, event: QShowEvent) -> None:
