@@ -115,6 +115,11 @@ class Controller(QObject):
         return self.model_run.logs_state is not None
 
     @property
+    def set_aside(self) -> ModelRun | None:
+        """Return the run that waits while another is on show, if there is one."""
+        return self._playback.earlier.run if self._playback.earlier else None
+
+    @property
     def is_reading(self) -> bool:
         """Tell whether the run's first files are still being read, so that it has nothing to show yet."""
         return self.is_playing and not self.snapshot.clock and bool(self.model_run.feeds)
@@ -144,6 +149,8 @@ class Controller(QObject):
 
     def want_logs(self) -> None:
         """Have the run show the project's logs, now or as soon as its model is loaded."""
+        while self.set_aside:
+            self.go_back()
         self.model_run.wants_logs = not self.shows_logs
         if self.loaded:
             self.update_model()
@@ -248,6 +255,21 @@ class Controller(QObject):
             self.model_run.add(given)
         self.changed.emit()
 
+    def start_beside(self, options: RunOptions, inputs: list[SimulatorInput]) -> None:
+        """Set the current run aside, in its own process, and start another. `go_back` takes it up again."""
+        self._pause()
+        self._take_up(Playback(ModelRun(self._poll.start), self._playback))
+        self.model_run.wants_logs, self.model_run.options = False, options
+        self.update_model()
+        self.restart(options, inputs)
+
+    def go_back(self) -> None:
+        """End the current run, and take up the one that was set aside for it."""
+        if earlier := self._playback.earlier:
+            self.model_run.close()
+            self._take_up(earlier)
+            self.update_model()
+
     def abandon(self) -> None:
         """End the process, and keep the inputs for `replay_lost`."""
         run = self.model_run
@@ -284,8 +306,7 @@ class Controller(QObject):
     def close(self) -> None:
         self._poll.stop()
         for playback in self._by_model.values():
-            playback.run.close()
-            playback.pause()
+            playback.close()
 
     @property
     def _on_canvas(self) -> int | None:
@@ -359,6 +380,10 @@ class Controller(QObject):
         run = self.snapshot
         return self.is_playing, run.has_next, run.has_timer, run.is_busy, run.position > 0, bool(run.steps)
 
+    def _take_up(self, playback: Playback) -> None:
+        self._playback = self._by_model[self._session.model.path] = playback
+        self._forget_choices()
+
     def _begin_once_trusted(self) -> None:
         if self._waits_for_trust:
             self.update_model()
@@ -369,7 +394,7 @@ class Controller(QObject):
         """Take up the run of the model that has become the current one, and end those of closed models."""
         session, earlier = self._session, self._playback
         for path in self._by_model.keys() - {None, *(model.path for model in session.workspace.models)}:
-            self._by_model.pop(path).run.close()
+            self._by_model.pop(path).close()
         path = session.current.path if session.current else None
         self._playback = self._by_model.setdefault(path, Playback(ModelRun(self._poll.start)))
         self._waits_for_trust = self._runs_once_trusted = False

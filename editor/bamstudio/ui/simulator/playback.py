@@ -24,8 +24,10 @@ _MAX_TICK_SECONDS = 0.5
 class Playback:
     """A playback advances one run in ticks, at a chosen speed. If events wait, it pauses after the last of them."""
 
-    def __init__(self, run: ModelRun) -> None:
+    def __init__(self, run: ModelRun, earlier: "Playback | None" = None) -> None:
         self.run = run
+        self.earlier = earlier
+        """This is the playback whose run was set aside for this one, and waits as it is."""
         self.speed: timedelta | None = timedelta(minutes=10)
         """This is how far the clock moves in one real second. None plays the rest of a file as fast as it can."""
         self.is_playing = self._plays_feed = False
@@ -51,6 +53,13 @@ class Playback:
         self.is_playing = self._plays_feed = False
         if self.run.worker:
             self.run.call(Simulation.stop)
+
+    def close(self) -> None:
+        """End the run, and those that were set aside for it."""
+        self.run.close()
+        self.pause()
+        if self.earlier:
+            self.earlier.close()
 
     def tick(self) -> None:
         """Advance the clock in proportion to the real time since the last tick."""
