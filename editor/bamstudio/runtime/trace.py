@@ -81,6 +81,11 @@ class Tracer:
         self.steps: list[TraceStep] = []
         self._committed = 0
 
+    @property
+    def open_steps(self) -> list[TraceStep]:
+        """Return the steps of the present transaction."""
+        return self.steps[self._committed :]
+
     def begin(
         self,
         site: Site,
@@ -122,7 +127,7 @@ class Tracer:
 
     def end_transaction(self, is_undone: bool) -> None:
         """Close the steps of the present transaction, and mark them as undone if it was rolled back."""
-        for step in self.steps[self._committed :] if is_undone else ():
+        for step in self.open_steps if is_undone else ():
             step.is_undone = True
         self._committed = len(self.steps)
 

@@ -57,13 +57,18 @@ class Coverage:
 
     def note(self, steps: Iterable[TraceStep]) -> None:
         """Mark the outcomes of these trace steps as seen."""
-        for step in (step for step in steps if step.is_done):
-            element = step.site.element
-            is_of_rule = step.site.kind is StepKind.RULE
-            outcomes = outcomes_of(element, step.new) if is_of_rule else [_outcome(step, self._causes)]
-            self.seen.update(CoverageItem(element.address, outcome) for outcome in outcomes)
-            if step.cause and step.cause.site.element.kind in kinds.AGENTS:
-                self.seen.add(CoverageItem(step.cause.site.element.address, _agent_effect(element)))
+        for step in steps:
+            if step.is_done:
+                self.seen.update(items_of(step, self._causes))
+
+
+def items_of(step: TraceStep, causes: Causes) -> Iterator[CoverageItem]:
+    """Yield the outcomes that a finished trace step stands for."""
+    element = step.site.element
+    outcomes = outcomes_of(element, step.new) if step.site.kind is StepKind.RULE else [_outcome(step, causes)]
+    yield from (CoverageItem(element.address, outcome) for outcome in outcomes)
+    if step.cause and step.cause.site.element.kind in kinds.AGENTS:
+        yield CoverageItem(step.cause.site.element.address, _agent_effect(element))
 
 
 def _outcome(step: TraceStep, causes: Causes) -> str:

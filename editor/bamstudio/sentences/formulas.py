@@ -40,6 +40,11 @@ def formula_text(element: Element, field: Field, causes: Causes) -> str:
     return _within(term, _CHOICE) if term and len(written) <= _MAX_LENGTH else written.strip() and UNKNOWN
 
 
+def term_text(term: Term) -> str:
+    """Return a term, such as a part of an expression, for reading."""
+    return _within(term, _CHOICE)
+
+
 def _without_keeping(term: Term, metric: Element) -> Term:
     """Drop the last branch of a choice if it only keeps the metric's value, which goes without saying."""
     if isinstance(term, Choice):

@@ -1,0 +1,98 @@
+"""This module explores a model, and keeps for each fact the simplest trial that brings it about."""
+
+from collections.abc import Callable
+from random import Random
+
+from bamstudio.project.loading import Project
+from bamstudio.scenarios.search.facts import Fact, FactKind, Trial, Wanted
+from bamstudio.scenarios.search.limits import ABOVE, AT, BELOW
+from bamstudio.scenarios.search.messages import Messages
+from bamstudio.scenarios.search.moves import MAX_MOVES, Moves, start_for
+from bamstudio.scenarios.search.samples import sample_events
+from bamstudio.scenarios.search.shrinking import shrunk
+from bamstudio.scenarios.search.steering import near, steer
+from bamstudio.scenarios.search.trials import Trials
+from bamstudio.scenarios.search.variations import Variations
+
+Progress = Callable[[int, int], None]
+"""This is told how much of some work is done, and how much there is."""
+STEPS = 30_000
+_ROUNDS = 10
+_OPENINGS = 3
+_SHORT = 12
+
+
+def no_progress(_done: int, _total: int) -> None:
+    """Ignore the progress of work that nobody watches."""
+
+
+class Explorer:
+    """An explorer varies the trials that brought about something new, and steers them to the model's limits."""
+
+    def __init__(self, project: Project, seed: int) -> None:
+        self.project, self.start = project, start_for(project)
+        self.random = Random(seed)
+        self.trials = Trials(project, self.start)
+        self.messages = Messages(project, sample_events(project), self.start)
+        self.variations = Variations(project.analysis, self.messages, self.random)
+        self.best: dict[Fact, Trial] = {}
+        self._steered: set[tuple[Fact, Moves]] = set()
+
+    def explore(self, steps: int, progress: Progress, is_enough: Callable[[], bool] = bool) -> None:
+        """Run trials for about this many steps, or until a round ends with `is_enough` true."""
+        for event in self.messages.inbound * _OPENINGS:
+            self.run(self.variations.opening(event))
+        for number in range(_ROUNDS):
+            progress(number, _ROUNDS)
+            end, parents = self.trials.work + steps / _ROUNDS, self.useful_trials()
+            while self.trials.work < end:
+                known = len(self.best)
+                trial = self.run(self.varied(parents))
+                if len(self.best) > known:
+                    parents += [trial] * 3
+            self._steer(self.trials.work + 2 * steps / _ROUNDS)
+            if is_enough():
+                break
+
+    def run(self, moves: Moves) -> Trial:
+        trial = self.trials.run(moves[:MAX_MOVES])
+        self.trials.work += 1
+        best, cost = self.best, trial.cost
+        for fact, distance in trial.facts.items():
+            known = best.get(fact)
+            if known is None or (cost[0], distance, cost) < (bool(known.undone), known.facts[fact], known.cost):
+                best[fact] = trial
+        return trial
+
+    def useful_trials(self) -> list[Trial]:
+        return list(dict.fromkeys(self.best.values())) or [Trial(())]
+
+    def varied(self, parents: list[Trial]) -> Moves:
+        """Return a variation of one of the trials. Long ones are taken less often, as they cost more."""
+        parent = self.random.choice(parents)
+        while self.random.random() * parent.work > _SHORT:
+            parent = self.random.choice(parents)
+        return self.variations.varied(parent, self.random.choice(parents))
+
+    def simplest(self, trial: Trial, wanted: Wanted) -> Trial:
+        """Return a shrunk trial that still has the wanted facts, and no failure that this one lacks."""
+
+        def works(moves: Moves) -> bool:
+            other = self.run(moves)
+            return other.has(wanted) and other.undone <= trial.undone
+
+        return self.run(shrunk(trial.moves, works, self.messages))
+
+    def _steer(self, end: float) -> None:
+        limits = list(dict.fromkeys(fact.detail[0] for fact in self.best if fact.kind is FactKind.NEAR_LIMIT))
+        self.random.shuffle(limits)
+        for limit in limits:
+            for side in limit.sides:
+                goal = near(limit, side)
+                for own in dict.fromkeys((side, AT, BELOW, ABOVE)):
+                    base, reached = self.best.get(near(limit, own)), self.best.get(goal)
+                    if (reached and reached.facts[goal] <= 1 and not reached.undone) or self.trials.work > end:
+                        break
+                    if base and (goal, base.moves) not in self._steered:
+                        self._steered.add((goal, base.moves))
+                        steer(base, limit, side, self.messages, self.run)

@@ -1,0 +1,116 @@
+"""This module answers the question of how something can happen in a model.
+
+The project must be free of errors. Every function here can be cancelled through `checkpoint`, and gives the same result
+for the same project and seed on any machine. Finding nothing is no proof that something cannot happen.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from bamstudio.expressions.temporal import ZERO
+from bamstudio.model.elements import Address
+from bamstudio.project.loading import Project
+from bamstudio.replay.inputs import Advance
+from bamstudio.scenarios.coverage import CoverageItem
+from bamstudio.scenarios.search.differences import Differences
+from bamstudio.scenarios.search.explorer import STEPS, Explorer, Progress, no_progress
+from bamstudio.scenarios.search.facts import Fact, FactKind
+from bamstudio.scenarios.search.moves import Moves, Step
+
+NOTHING_FOUND = "The search found no way to bring this about. That is no proof that there is none."
+
+
+@dataclass(frozen=True)
+class Happens:
+    """This goal is that a trigger fires, a rule is violated, an agent runs, or an event is emitted or delivered."""
+
+    address: Address
+
+
+@dataclass(frozen=True)
+class Differs:
+    """This goal is that a changed project, such as a mutant, gives something else than the project."""
+
+    changed: Project
+
+
+Goal = Happens | CoverageItem | Differs
+
+
+@dataclass(frozen=True)
+class Example:
+    """An example is a short sequence of inputs that reaches a goal, when the clock starts at `start`."""
+
+    start: datetime
+    steps: tuple[Step, ...]
+
+
+@dataclass(frozen=True)
+class PossibleFailure:
+    """A possible failure is one place and cause at which events can make a model fail, with the shortest example."""
+
+    address: Address
+    reason: str
+    undone_alert: str | None
+    """This is the name of an outbound event or a rule whose alert the failure undoes in the example."""
+    is_policy: bool
+    """This says that the model asks for the failure, by a policy such as `raiseException`."""
+    example: Example
+
+    @property
+    def text(self) -> str:
+        return f"{self.reason}." + (f" This undoes the alert “{self.undone_alert}”." if self.undone_alert else "")
+
+
+def find_example(project: Project, goal: Goal, seed: int = 0, progress: Progress = no_progress) -> Example | None:
+    """Return a short example of a goal, or None if the search finds none."""
+    explorer = Explorer(project, seed)
+    moves = moves_to(goal, explorer, progress)
+    return None if moves is None else example_of(moves, explorer)
+
+
+def find_failures(project: Project, seed: int = 0, progress: Progress = no_progress) -> list[PossibleFailure]:
+    """Return the failures that the search could cause with well-formed events."""
+    explorer = Explorer(project, seed)
+    explorer.explore(STEPS, progress)
+    return failures_seen(explorer)
+
+
+def moves_to(goal: Goal, explorer: Explorer, progress: Progress) -> Moves | None:
+    if isinstance(goal, Differs):
+        explorer.explore(STEPS // 2, progress)
+        differences = Differences(explorer)
+        return differences.find(differences.observer_of(goal.changed), STEPS)
+    if (fact := fact_of(goal, explorer.project)) is None:
+        return None
+    explorer.explore(2 * STEPS, progress, lambda: fact in explorer.best and not explorer.best[fact].undone)
+    return explorer.simplest(explorer.best[fact], {fact: 0}).moves if fact in explorer.best else None
+
+
+def fact_of(goal: Happens | CoverageItem, project: Project) -> Fact | None:
+    if (element := project.model.find(goal.address)) is None:
+        return None
+    if isinstance(goal, Happens):
+        return Fact(FactKind.HAPPENS, element.owner)
+    return Fact(FactKind.OUTCOME, element, goal.what)
+
+
+def example_of(moves: Moves, explorer: Explorer) -> Example:
+    steps = (step for step in explorer.trials.play(moves) if step != Advance(ZERO))
+    return Example(explorer.start, tuple(steps))
+
+
+def failures_seen(explorer: Explorer) -> list[PossibleFailure]:
+    """Return one failure for each place and cause that an explorer has met. One that undoes an alert is preferred."""
+    facts = [fact for fact in explorer.best if fact.kind is FactKind.FAILS]
+    facts.sort(key=lambda fact: (fact.detail.is_policy, not fact.detail.undone, explorer.best[fact].cost))
+    failures: dict[tuple[Address, str], PossibleFailure] = {}
+    for fact in facts:
+        address, (cause, undone, is_policy) = fact.element.address, fact.detail
+        if (address, cause) not in failures:
+            trial = explorer.simplest(explorer.best[fact], {fact: 0})
+            example = example_of(trial.moves, explorer)
+            failures[address, cause] = PossibleFailure(
+                address, trial.notes[fact], undone and undone.name, is_policy, example
+            )
+    return list(failures.values())
