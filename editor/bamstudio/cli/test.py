@@ -9,10 +9,12 @@ from lxml import etree
 
 from bamstudio.cli import parameters
 from bamstudio.cli.advice import COMMAND_ADVICE
-from bamstudio.document.files import make_folder, replacing
+from bamstudio.cli.mistakes import list_unnoticed
+from bamstudio.document.files import make_folder, read_text, replacing
 from bamstudio.document.value import xml_safe
 from bamstudio.errors import InputError, counted
-from bamstudio.project.folders import SCENARIO_SUFFIX, scenario_files
+from bamstudio.project.folders import SCENARIO_SUFFIX, scenario_files, scenarios_beside
+from bamstudio.project.formats.model_names import is_of_another_model
 from bamstudio.project.loading import load_project
 from bamstudio.scenarios.coverage import Coverage
 from bamstudio.scenarios.runner import ScenarioResult, run_scenario
@@ -27,19 +29,29 @@ from bamstudio.workspace.protected_files import scenario_inputs
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--junit", type=click.Path(dir_okay=False, path_type=Path), help="Also write the results as JUnit XML.")
 @click.option("--coverage", "shows_coverage", is_flag=True, help="List the outcomes that no test brings about.")
+@click.option("--mutate", is_flag=True, help="Plant one mistake at a time, and list those that no test notices.")
+@click.option("--format", "output_format", type=click.Choice(["text", "json"]), help="The format of --mutate's list.")
 @parameters.set_option
 @parameters.trust_option
 def command(
     paths: tuple[Path, ...],
     junit: Path | None,
     shows_coverage: bool,
+    mutate: bool,
+    output_format: str | None,
     overrides: tuple[tuple[str, str], ...],
     trust_code: bool,
 ) -> None:
-    """Run scenario files, or all those under a folder."""
-    files = [file for path in paths for file in scenario_files(path)]
+    """Run scenario files, all those under a folder, or those of a model."""
+    if mutate and (junit or shows_coverage):
+        raise click.UsageError("--mutate cannot be combined with --junit or --coverage.")
+    if output_format and not mutate:
+        raise click.UsageError("--format needs --mutate.")
+    files = [file for path in paths for file in _scenarios_at(path)]
     if not files:
-        raise InputError(f"There is no *{SCENARIO_SUFFIX} file here.", paths[0])
+        raise InputError(f"There is no *{SCENARIO_SUFFIX} file here. Write one, or use --generate FILE.", paths[0])
+    if mutate:
+        raise SystemExit(list_unnoticed(files, dict(overrides), trust_code, output_format == "json"))
     if junit:
         _check_junit(junit, files)
     results: list[ScenarioResult] = []
@@ -71,6 +83,12 @@ def command(
     if junit:
         _write_junit(results, junit)
     raise SystemExit(2 if has_unusable_file else 1 if failed else 0)
+
+
+def _scenarios_at(path: Path) -> list[Path]:
+    if path.is_dir() or path.suffix.lower() != ".mm":
+        return scenario_files(path)
+    return [file for file in scenarios_beside(path) if not is_of_another_model(read_text(file), file, path)]
 
 
 def _check_junit(junit: Path, files: list[Path]) -> None:

@@ -42,6 +42,8 @@ def is_equivalent(element: Element, change: Change, project: Project) -> bool:
             # The instance ends before such a trigger can be tested again.
             once = (kinds.ON_EVENT, *kinds.TIMERS)
             return element.flag(fields.TERMINATES) and all(source.kind in once for source in element.children)
+        case fields.PARAMETER_VALUE:
+            return element.id in project.overrides
         case fields.IS_ACCUMULATED:
             return not element.of_kind(kinds.START)
         case rule_kinds.REPEATS:
