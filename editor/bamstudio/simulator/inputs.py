@@ -78,6 +78,14 @@ class Step:
     instance: int | None = None
 
 
+@dataclass(frozen=True)
+class WholeRun:
+    """This asks for a test, with this name, of all that has happened in the run."""
+
+    name: str
+    expects_kpis: bool
+
+
 SimulatorInput = Input | Generate | MoveTo | MoveToNext | Seek | Step
 
 

@@ -18,9 +18,9 @@ from bamstudio.project.loading import project_of_texts
 from bamstudio.replay.inputs import Advance
 from bamstudio.replay.results.exports import export_cases
 from bamstudio.scenarios.recording import RecordingOptions, save_scenario
-from bamstudio.simulator.case_tests.writing import written_case, written_rule_cases
+from bamstudio.simulator.case_tests.writing import written_case, written_rule_cases, written_run
 from bamstudio.simulator.differences import Comparison, compare_runs
-from bamstudio.simulator.inputs import Breakpoint, MoveTo, RunOptions, Seek, SimulatorInput, Step
+from bamstudio.simulator.inputs import Breakpoint, MoveTo, RunOptions, Seek, SimulatorInput, Step, WholeRun
 from bamstudio.simulator.instance_ref import InstanceRef
 from bamstudio.simulator.lanes.source import LaneSource
 from bamstudio.simulator.probes import probed
@@ -89,8 +89,8 @@ class Simulation:
     def save_test(self, options: RecordingOptions, file: Path) -> None:
         self._waiting.append(partial(self._saving, options, file))
 
-    def write_tests(self, subject: InstanceRef | str) -> None:
-        """Queue writing a test of a case or, given a rule's id, of one kept and one violated case.
+    def write_tests(self, subject: InstanceRef | WholeRun | str) -> None:
+        """Queue writing a test of a case, of the run or, given a rule's id, of one kept and one violated case.
 
         A later snapshot has the text, for the window to add to the project.
         """
@@ -202,8 +202,10 @@ class Simulation:
             self._notice = f"The test is saved in {file.name}."
         yield
 
-    def _writing_tests(self, subject: InstanceRef | str) -> Iterator[None]:
-        if run := self._run:
+    def _writing_tests(self, subject: InstanceRef | WholeRun | str) -> Iterator[None]:
+        if (run := self._run) and isinstance(subject, WholeRun):
+            self._written.append(written_run(run, subject))
+        elif run and not isinstance(subject, WholeRun):
             writing = written_rule_cases(run, subject) if isinstance(subject, str) else written_case(run, subject)
             written = yield from writing
             self._written.append(written)

@@ -20,6 +20,7 @@ from bamstudio.ui.modelling.mode import ModelMode
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator.controller import Controller
 from bamstudio.ui.simulator.run_bar import RunBar
+from bamstudio.ui.testing.search_pane import SearchPane
 from bamstudio.workspace.settings import UserSettings
 
 if TYPE_CHECKING:
@@ -64,6 +65,10 @@ class Modes(QStackedWidget):
         self.run_bar.news.changes_asked.connect(lambda: self.show_simulate().show_changes())
         self.run_bar.timeline_asked.connect(lambda: self.show_simulate().show_timeline())
         cast(QLayout, self.model.layout()).addWidget(self.run_bar)
+        self.search = SearchPane(session, simulation, lambda: self.current in (self.model, self.simulate))
+        """The window puts this pane below the modes."""
+        self.search.example_shown.connect(self._show_on_canvas)
+        self.currentChanged.connect(self.search.refresh)
         self.model.flow.extend(self._add_live_layer)
         self.addWidget(self.model)
         session.opened.connect(self._show_figures_of_logs)
@@ -176,6 +181,10 @@ class Modes(QStackedWidget):
         from bamstudio.ui.flow.live.layer import LiveLayer
 
         self.live = LiveLayer(view, self._session, self._simulation)
+
+    def _show_on_canvas(self, place: Place) -> None:
+        self.go_to(place)
+        self.show_view(self.model.flow)
 
     def _add_tests(self, tests: WrittenTests) -> None:
         if not tests.is_of_rule:  # The popup of a new rule has more to offer.

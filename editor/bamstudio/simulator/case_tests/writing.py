@@ -1,9 +1,9 @@
-"""This module writes the scenario for one case of a run, or for two cases that keep and violate a rule."""
+"""This module writes the scenario for one case of a run, for two cases of a rule, or for a whole short run."""
 
 from collections.abc import Generator, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from heapq import nsmallest
 from typing import Any
 
@@ -23,6 +23,7 @@ from bamstudio.scenarios.runner import run_scenario
 from bamstudio.scenarios.scenario_file import read_scenario
 from bamstudio.simulator.case_tests.cutting import Cutter
 from bamstudio.simulator.case_tests.outcome import rule_of
+from bamstudio.simulator.inputs import WholeRun
 from bamstudio.simulator.instance_ref import InstanceRef
 from bamstudio.simulator.run import Run
 from bamstudio.simulator.snapshot import WrittenTests
@@ -84,6 +85,16 @@ def written_rule_cases(run: Run, rule_id: str) -> Generator[None, None, WrittenT
     return _checked(run, rule.name, tests, summary)._replace(is_of_rule=True)
 
 
+def written_run(run: Run, wanted: WholeRun) -> WrittenTests:
+    """Write a test of a short run, which expects its alerts, its failures and all values that are not empty."""
+    recorded, engine = run.recorded(), run.engine
+    values = {instance.number: _known_values(instance, run.clock) for instance in engine.population.instances}
+    kpis = tuple(engine.kpis.read_all(run.clock)) if wanted.expects_kpis else ()
+    recorded = replace(recorded, alerts=list(map(_without_wording, recorded.alerts)))
+    test = recorded_test(recorded, RecordingOptions(wanted.name, True, values, kpis))
+    return _checked(run, wanted.name, [test], "The test records what the model does now, so check what it expects.")
+
+
 def _examples(run: Run, rule: Element, verdict: str) -> list[Instance]:
     """Return short cases with a verdict. For a promise, those that came closest to its limit make the best test."""
     instances, took = run.engine.population.context_of(rule).instances, rule.by_id.get("took")
@@ -113,9 +124,12 @@ def _expected_values(case: Instance, recorded: RecordedRun) -> list[str]:
     ids = [term.element.id for term in (closing.walk() if closing else ()) if isinstance(term, ValueRead)]
     if context.rules:
         return ids + [rule.by_id["verdict"].id for rule in context.rules]
-    keys = {key.id for key in context.key_columns}
-    values = case.read_all(recorded.clock)
-    return ids + [id_ for id_, value in values.items() if value not in (None, "") and id_ not in keys]
+    return ids + _known_values(case, recorded.clock)
+
+
+def _known_values(case: Instance, now: datetime) -> list[str]:
+    keys = {key.id for key in case.context.key_columns}
+    return [id_ for id_, value in case.read_all(now).items() if value not in (None, "") and id_ not in keys]
 
 
 def _facts(case: Instance, recorded: RecordedRun) -> str:

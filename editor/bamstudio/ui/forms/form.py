@@ -29,6 +29,7 @@ from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.kit.containers import Fold
 from bamstudio.ui.kit.wrapping_row import WrappingRow
 from bamstudio.ui.session import Session
+from bamstudio.ui.testing.search_pane import HAPPENINGS
 from bamstudio.validation.problems import Problem, Severity
 
 
@@ -66,6 +67,10 @@ class Form(QWidget):
         self.rare.setVisible(bool(rare))
         heading = widgets.row(self._picture, self._title, widgets.label(spec.kind.label, "muted"), spacing=10)
         heading.setStretch(1, 1)
+        if spec.kind in HAPPENINGS:
+            heading.addWidget(
+                widgets.icon_button("lightbulb-on-outline", "Show me how this can happen", self._show_how)
+            )
         top = widgets.column(heading, self.summary, self._notes[spec.place], self.fix_banner, margins=(0, 0, 0, 6))
         self.setLayout(
             widgets.column(
@@ -116,6 +121,11 @@ class Form(QWidget):
     def widget_at(self, element: Element, field: Field | None) -> QWidget | None:
         """Return the blank of a rule's sentence that shows a field, or else what `editor_at` does."""
         return (self.sentence and self.sentence.widget_at(element, field)) or self.editor_at(element, field)
+
+    def _show_how(self) -> None:
+        self._session.catch_up()
+        if element := self._session.snapshot.element(self.spec.place):
+            self._session.example_wanted.emit(element)
 
     def _order_tabs(self) -> None:
         widgets.put_in_tab_order(*self.tab_stops())

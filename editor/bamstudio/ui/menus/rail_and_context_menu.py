@@ -26,6 +26,8 @@ def attach_menus(navigator: Navigator, commands: Commands) -> tuple[QMenu, QMenu
     on_element.addMenu(commands.menus["Add"])
     on_element.addSeparator()
     on_element.addActions([commands[name] for name in _ON_ELEMENT])
+    on_element.addSeparator()
+    on_element.addAction(commands["Show Me How This Can Happen"])
     on_log.addActions([commands[name] for name in _ON_LOG])
 
     def open_menu(at: QPoint) -> None:

@@ -6,6 +6,7 @@ from bamstudio.ui.actions.commands import Command, Entries
 from bamstudio.ui.modes import Modes
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator.controller import Controller
+from bamstudio.ui.testing.search_pane import HAPPENINGS
 
 
 def entries(session: Session, modes: Modes, simulation: Controller) -> Entries:
@@ -35,6 +36,13 @@ def entries(session: Session, modes: Modes, simulation: Controller) -> Entries:
         ),
         command("Re&set", simulation.reset, "Shift+F5", "restore"),
         None,
+        Command(
+            "Show Me &How This Can Happen",
+            lambda: session.element and modes.search.search(session.element.owner),
+            "Ctrl+Shift+H",
+            "lightbulb-on-outline",
+            lambda: session.element and session.element.owner.kind in HAPPENINGS,
+        ),
         Command(
             "Save as a &Test…",
             lambda: modes.show_simulate().save_test(),

@@ -12,7 +12,16 @@ from bamstudio.explore.case_list import Listing
 from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.replay.inputs import Feed
 from bamstudio.scenarios.recording import RecordingOptions
-from bamstudio.simulator.inputs import Breakpoint, Generate, MoveToNext, RunOptions, Seek, SimulatorInput, Step
+from bamstudio.simulator.inputs import (
+    Breakpoint,
+    Generate,
+    MoveToNext,
+    RunOptions,
+    Seek,
+    SimulatorInput,
+    Step,
+    WholeRun,
+)
 from bamstudio.simulator.instance_ref import InstanceRef
 from bamstudio.simulator.simulation import Simulation
 from bamstudio.simulator.snapshot import LiveRequest, RunSnapshot, SnapshotRequest
@@ -20,7 +29,7 @@ from bamstudio.simulator.worker import WorkerLostError
 from bamstudio.ui.logs.project_feed import OPTIONS
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator.edit_follower import EditFollower
-from bamstudio.ui.simulator.model_run import ModelRun, default_options
+from bamstudio.ui.simulator.model_run import ModelRun, ShownExample, default_options
 from bamstudio.ui.simulator.playback import Playback
 from bamstudio.ui.simulator.project_logs import follow_logs, has_logs, play_logs
 
@@ -219,8 +228,8 @@ class Controller(QObject):
         self.model_run.error_message = ""
         self.model_run.call(Simulation.save_test, options, file)
 
-    def write_tests(self, subject: InstanceRef | str) -> None:
-        """Have a test written of a case, or tests of the rule with this id. `written` is emitted with the result."""
+    def write_tests(self, subject: InstanceRef | WholeRun | str) -> None:
+        """Have a test written of a case or the run, or tests of the rule with this id. `written` brings the result."""
         self.update_model()
         self.model_run.error_message = ""
         self.model_run.call(Simulation.write_tests, subject)
@@ -246,8 +255,9 @@ class Controller(QObject):
     def reset(self) -> None:
         self.restart(replace(default_options(), reorder_delay=self.model_run.options.reorder_delay), [])
 
-    def restart(self, options: RunOptions, inputs: list[SimulatorInput]) -> None:
-        """Discard the current run, and start another with these options and inputs."""
+    def restart(self, options: RunOptions, inputs: list[SimulatorInput], example: ShownExample | None = None) -> None:
+        """Discard the current run, and start another with these options and inputs, which may be an example's."""
+        self.model_run.example = example
         self._pause()
         self.model_run.reset(options)
         self._forget_choices()
@@ -255,13 +265,13 @@ class Controller(QObject):
             self.model_run.add(given)
         self.changed.emit()
 
-    def start_beside(self, options: RunOptions, inputs: list[SimulatorInput]) -> None:
-        """Set the current run aside, in its own process, and start another. `go_back` takes it up again."""
+    def begin_beside(self, options: RunOptions) -> None:
+        """Set the current run aside, in its own process, and begin an empty one. `go_back` takes it up again."""
         self._pause()
-        self._take_up(Playback(ModelRun(self._poll.start), self._playback))
-        self.model_run.wants_logs, self.model_run.options = False, options
+        run = ModelRun(self._poll.start)
+        run.wants_logs, run.options, run.example = False, options, self.model_run.example
+        self._take_up(Playback(run, self._playback))
         self.update_model()
-        self.restart(options, inputs)
 
     def go_back(self) -> None:
         """End the current run, and take up the one that was set aside for it."""
@@ -285,7 +295,7 @@ class Controller(QObject):
         run = self.model_run
         inputs, run.lost_inputs = run.lost_inputs or [], None
         self.update_model()
-        self.restart(run.options, inputs)
+        self.restart(run.options, inputs, run.example)
 
     def watch(self, **changes: Any) -> None:
         """Change which data the snapshots carry. The keywords are fields of `SnapshotRequest`."""

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Hashable
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import ErrorCode
-from bamstudio.replay.inputs import Feed
+from bamstudio.model.elements import Element
+from bamstudio.replay.inputs import Advance, End, Feed, Send
 from bamstudio.simulator.breakpoints import carried_over
 from bamstudio.simulator.inputs import Breakpoint, RunOptions, SimulatorInput
 from bamstudio.simulator.instance_ref import InstanceRef
@@ -19,6 +20,18 @@ from bamstudio.workspace.open_model import OpenModel
 
 def default_options() -> RunOptions:
     return RunOptions(datetime.now(UTC).replace(second=0, microsecond=0))
+
+
+class ShownExample(NamedTuple):
+    """This is an example that a search has found, for the model whose `sources` are given."""
+
+    name: str
+    """This says what happens in it, in a sentence without its full stop."""
+    element: Element
+    start: datetime
+    steps: tuple[Send | Advance | End, ...]
+    sources: dict[Path, str]
+    note: str = ""
 
 
 class ModelRun:
@@ -47,6 +60,7 @@ class ModelRun:
         self.logs_state: Hashable = None
         """While the run is of the project's logs, this tells which of them it has and how they were read."""
         self.wants_logs = True
+        self.example: ShownExample | None = None
         self.is_just_edited = False
         """This is true from an edit of the model until the run goes on."""
 

@@ -18,6 +18,7 @@ from bamstudio.ui.session import Session
 from bamstudio.ui.simulator.breakpoints import EFFECTS
 from bamstudio.ui.simulator.controller import Controller
 from bamstudio.ui.simulator.project_logs import has_logs
+from bamstudio.ui.testing.search_pane import HAPPENINGS
 
 
 class LiveLayer(QObject):
@@ -41,6 +42,9 @@ class LiveLayer(QObject):
             commands.append(Command("&Send an Event…", partial(self._send, node), "S", "send"))
         if node.kind in EXPLAINED_KINDS:
             commands.append(Command("Ask &Why", partial(self.ask, node), "W", "help-circle-outline"))
+        if node.kind in HAPPENINGS:
+            ask = partial(self._session.example_wanted.emit, node)
+            commands.append(Command("Show Me &How This Can Happen", ask, "H", "lightbulb-on-outline"))
         if effect := EFFECTS.get(node.kind):
             point, breakpoints = Breakpoint(node.path), self._simulation.model_run.breakpoints
             name = f"&Break When It {effect.title()}"

@@ -1,0 +1,26 @@
+"""This module holds the searches that the window runs in another process, in the form that `reports_of` calls."""
+
+from typing import NamedTuple
+
+from bamstudio.project.loading import Project
+from bamstudio.scenarios.processes import Report
+from bamstudio.scenarios.search.finding import Example, Goal, PossibleFailure, find_example, find_failures
+
+
+class Progress(NamedTuple):
+    """This report says how much of a search is done."""
+
+    done: int
+    total: int
+
+    @property
+    def text(self) -> str:
+        return f"{self.done / max(self.total, 1):.0%}"
+
+
+def search_example(project: Project, report: Report, goal: Goal) -> Example | None:
+    return find_example(project, goal, progress=lambda *counts: report(Progress(*counts)))
+
+
+def search_failures(project: Project, report: Report) -> list[PossibleFailure]:
+    return find_failures(project, progress=lambda *counts: report(Progress(*counts)))
