@@ -19,7 +19,7 @@ from bamstudio.expressions import lexical
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import Type
 
-_NULLS = ("", "~", "null", "Null", "NULL")
+NULLS = ("", "~", "null", "Null", "NULL")
 _TOO_MANY_VALUES = f"This file is over the limit of {limits.YAML_VALUES:,} values."
 _TOO_DEEP = f"This file is nested deeper than the limit of {limits.DATA_DEPTH} levels."
 # Text pasted from a web page or a mail has no-break spaces in its indentation and around its values.
@@ -112,7 +112,7 @@ class YamlNode:
     def plain(self) -> Any:
         """Return the node's content as strings, None, lists and dictionaries."""
         if isinstance(self.node, yaml.ScalarNode):
-            return None if not self.node.style and self.node.value in _NULLS else self.node.value
+            return None if not self.node.style and self.node.value in NULLS else self.node.value
         if self.is_list:
             return [item.plain() for item in self.items()]
         return {name: entry.plain() for name, entry in self.mapping().items()}
@@ -122,7 +122,7 @@ def rewritten(scalar: yaml.Node, text: str, new: str) -> list[Replacement]:
     """Return the replacements that change a scalar in the text to a new id. Its quotation marks and anchor stay."""
     start = text.rfind(scalar.value, scalar.start_mark.index, scalar.end_mark.index)
     is_bare = isinstance(scalar, yaml.ScalarNode) and not scalar.style
-    spelling = f'"{new}"' if is_bare and new in _NULLS else new
+    spelling = f'"{new}"' if is_bare and new in NULLS else new
     return [Replacement(start, start + len(scalar.value), spelling)] if start >= 0 else []
 
 
@@ -169,7 +169,7 @@ def _node(value: Any) -> yaml.Node:
         pairs = [(_node(name), _node(item)) for name, item in value.items()]
         return yaml.MappingNode(resolver.DEFAULT_MAPPING_TAG, pairs, flow_style=is_flat)
     text = "null" if value is None else lexical.to_output(value)
-    return yaml.ScalarNode(resolver.DEFAULT_SCALAR_TAG, text, style='"' if value in _NULLS else None)
+    return yaml.ScalarNode(resolver.DEFAULT_SCALAR_TAG, text, style='"' if value in NULLS else None)
 
 
 def _check_written_size(text: str, path: Path) -> None:
