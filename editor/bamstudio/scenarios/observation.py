@@ -10,6 +10,7 @@ from bamstudio.project.loading import Project
 from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Instance
 from bamstudio.scenarios.expectations import as_expected
+from bamstudio.scenarios.processes import ProjectSource, Report, reports_of
 from bamstudio.scenarios.runner import engine_before
 from bamstudio.scenarios.scenario_file import ScenarioTest
 from bamstudio.scenarios.steps import Expect, Expectation, ExpectedEvent
@@ -57,6 +58,16 @@ def observe(project: Project, file: Path, test: ScenarioTest, position: int) -> 
     events = [as_expected(event, zone) for event in engine.outbound]
     failures = [failure.reason for failure in engine.failures]
     return Observation(instances, localized(kpis, zone), _changed(kpis, _kpis(earlier)), events, failures)
+
+
+def observe_trusted(source: ProjectSource, file: Path, test: ScenarioTest, position: int) -> Observation:
+    """Observe in a process of its own, since a model's Python code may loop for ever or crash."""
+    observations: list[Observation] = list(reports_of(_observe_there, source, file, test, position))
+    return observations[0]
+
+
+def _observe_there(project: Project, _report: Report, file: Path, test: ScenarioTest, position: int) -> Observation:
+    return observe(project, file, test, position)
 
 
 def _seen(key: list[str], instance: Instance, engine: Engine, earlier: Engine) -> SeenInstance:

@@ -47,18 +47,21 @@ class StepRow:
     error: str = ""
 
 
-def step_rows(test: TestPlace, text: str) -> tuple[str, list[StepRow]]:
-    """Return a test's name and its rows, the setup first. Raises `InputError` if the file cannot be read."""
+def step_rows(test: TestPlace, text: str) -> tuple[TestPlace, str, list[StepRow]]:
+    """Return the test at a place, or else the file's last, with its name and its rows, of which the setup comes first.
+
+    Raises `InputError` if the file cannot be read.
+    """
     tests, entries = read_scenario(test.file, text).cases, parse_yaml(text, test.file).mapping()
-    if test.number >= len(tests):
-        return "", []
+    test = test._replace(number=min(test.number, len(tests) - 1))
     lists: dict[KeyPath, YamlNode] = {("setup",): entries["setup"]} if "setup" in entries else {}
     lists["tests", test.number, "steps"] = entries["tests"].items()[test.number].mapping()["steps"]
-    return tests[test.number].name, [
+    rows = [
         _row(StepPlace(test.file, path, position), entry)
         for path, steps in lists.items()
         for position, entry in enumerate(steps.items())
     ]
+    return test, tests[test.number].name, rows
 
 
 def _row(place: StepPlace, entry: YamlNode) -> StepRow:

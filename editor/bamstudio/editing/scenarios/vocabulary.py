@@ -36,6 +36,8 @@ class Vocabulary:
     def __init__(self, project: Project | None) -> None:
         self.contexts: dict[str, str] = {}
         self.keys: dict[str, list[Term]] = {}
+        self.key_parts: dict[str, tuple[str, int]] = {}
+        """This maps the path of a key to its context's id and its position in that context's whole key."""
         self.values: dict[str, Terms] = {}
         self.kpis: Terms = {}
         self.sent: dict[str, Terms] = {}
@@ -48,7 +50,9 @@ class Vocabulary:
         for context in model.of_kind(kinds.CONTEXT):
             nesting = [outer for outer in context.lineage() if outer.kind is kinds.CONTEXT]
             self.contexts[context.id] = context.name
-            self.keys[context.id] = [_term(key) for outer in reversed(nesting) for key in outer.keys]
+            keys = [key for outer in reversed(nesting) for key in outer.keys]
+            self.keys[context.id] = list(map(_term, keys))
+            self.key_parts |= {key.path: (context.id, at) for at, key in enumerate(keys) if key in context.keys}
             self.values[context.id] = {value.id: _term(value, value in context.keys) for value in context.values}
         self.kpis = {kpi.id: _term(kpi) for kpi in model.of_kind(kinds.KPI)}
         for name, its_fields in sendable_events(project.analysis).items():

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from bamstudio.editing.snapshot import ProjectSnapshot
-from bamstudio.errors import shortened
+from bamstudio.errors import InputError, shortened
 from bamstudio.events.conversion import convert
 from bamstudio.events.event import Event
 from bamstudio.events.fields import EventField
@@ -21,32 +21,24 @@ from bamstudio.ui.kit.elided_label import ElidedLabel
 from bamstudio.ui.kit.error_label import ErrorLabel
 from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.simulator.controller import Controller
+from bamstudio.ui.simulator.event_form import EventForm
 
 _MARGINS = (12, 10, 12, 8)
 
 
-class SendForm(QWidget):
+class SendForm(EventForm):
     """The send form has an input for each field of the chosen event type, and sends one event to the simulation."""
 
     sent = Signal()
 
     def __init__(self, simulation: Controller) -> None:
-        super().__init__()
+        super().__init__(self._keys_of_the_run)
         self._loaded: ProjectSnapshot | None = None
         self._simulation = simulation
-        self._events: dict[str, list[EventField]] = {}
-        self._keys: dict[tuple[str, str], str] = {}
-        self._filtered: dict[tuple[str, str], list[str]] = {}
         self._awaits_result = False
-        self._typed: dict[str, str] = {}
-        """This maps field names to typed text, so that a key typed for one type of event is there for the next."""
-        self.inputs: dict[str, QLineEdit] = {}
-        self.type = Picker("Event type")
-        self.type.activated.connect(self._build)
         self.button = widgets.button("Send", self._send, "primary")
         self.button.setEnabled(False)
         self.error_notes = ErrorLabel()
-        self._page = ScrollPage()
         self._title = ElidedLabel("heading")
         self._title.hide()
         top = widgets.row(self.type, self._title, self.button)
@@ -54,6 +46,8 @@ class SendForm(QWidget):
         top.setStretch(1, 1)
         head = widgets.panel(widgets.column(top, self.error_notes, margins=_MARGINS), "page")
         self.setLayout(widgets.column(head, self._page, spacing=0))
+        self.entered.connect(self._send)
+        self.built.connect(self.error_notes.hide)
         simulation.changed.connect(self._show)
         simulation.updated.connect(self._show_result)
 
@@ -71,53 +65,20 @@ class SendForm(QWidget):
         if (snapshot := self._simulation.loaded) is self._loaded:
             return
         self._loaded = snapshot
-        analysis = snapshot.project.analysis if snapshot and snapshot.project else None
-        events = sendable_events(analysis) if analysis else {}
-        keys = key_fields(analysis) if analysis else {}
-        filtered = filtered_values(analysis) if analysis else {}
-        self.button.setEnabled(bool(events))
-        if (events, keys, filtered) != (self._events, self._keys, self._filtered):
-            self._events, self._keys, self._filtered = events, keys, filtered
-            self.type.offer({name: name for name in events})
-            self._build()
+        self._offer(snapshot)
+        self.button.setEnabled(bool(self._events))
 
-    def _build(self) -> None:
-        rows = QFormLayout(rowWrapPolicy=QFormLayout.RowWrapPolicy.WrapLongRows)
-        rows.setContentsMargins(12, 0, 12, 8)
-        self.inputs = {}
-        for field in self._events.get(self.type.currentData(), []):
-            example = lexical.EXAMPLES.get(field.type)
-            filter_values = self._filtered.get((self.type.currentData(), field.label), [])
-            hint = field.default or ", ".join(filter_values) or (f"{field.type}: {example}" if example else field.type)
-            line = self.inputs[field.label] = QLineEdit(self._typed.get(field.label, ""), placeholderText=hint)
-            line.setAccessibleName(field.label)
-            line.textChanged.connect(partial(self._typed.__setitem__, field.label))
-            if key := self._keys.get((self.type.currentData(), field.label)):
-                _add_choices(line, "Keys of the active instances", partial(self._active_keys, key))
-            elif filter_values:
-                _add_choices(line, "Values that the model's filters ask for", filter_values.copy)
-            line.returnPressed.connect(self._send)
-            rows.addRow(widgets.label(shortened(field.label, 36)), line)
-        self.error_notes.hide()
-        self._page.put(widgets.panel(rows))
-
-    def _active_keys(self, key: str) -> list[str]:
+    def _keys_of_the_run(self, key: str) -> list[str]:
         return list(map(lexical.to_output, self._simulation.snapshot.keys.get(key, [])))
 
     def _send(self) -> None:
         self._awaits_result = False
         event = Event(self.type.currentData(), None, {})
-        for field in self._events[self.type.currentData()]:
-            line = self.inputs[field.label]
-            try:
-                if line.text():
-                    # The model also finds a field in the event's data, even one that is declared with a place in XML.
-                    EventField(field.steps, field.type).write(event, convert(field.type, line.text()))
-            except EvaluationError as error:
-                self.error_notes.show_message(f"In {field.label}, {error}.")
-                line.setFocus()
-                line.selectAll()
-                return
+        try:
+            self._write(event, self._fields())
+        except InputError as error:
+            self.error_notes.show_message(error.message)
+            return
         self.error_notes.hide()
         self._simulation.add(Send(self.type.currentData(), event.data))
         self._awaits_result = True
@@ -133,17 +94,3 @@ class SendForm(QWidget):
             f"It failed, and changed nothing. {shortened(reasons[0], 300)}" if reasons else ""
         )
         self._awaits_result = bool(reasons)
-
-
-def _add_choices(line: QLineEdit, description: str, choices: Callable[[], list[str]]) -> None:
-    def show_choices() -> None:
-        completer = widgets.completer(choices(), line)
-        completer.setWidget(line)
-        completer.activated.connect(line.setText)
-        completer.complete()
-
-    action = line.addAction(icons.icon("chevron-down"), QLineEdit.ActionPosition.TrailingPosition)
-    action.setToolTip(f"{description} (Alt+Down)")
-    action.setShortcut("Alt+Down")
-    action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-    action.triggered.connect(show_choices)
