@@ -72,7 +72,7 @@ class ProjectSnapshot:
             file
             for file in sorted({*scenarios_beside(path), *unsaved})
             if self._is_readable(file) and not is_of_another_model(self.texts[file], file, path)
-            if self.texts[file] or not file_stamp(file)[1]  # A file that was emptied here goes when it is saved.
+            if self.texts[file] or not file_stamp(file)[0]  # A file that was emptied here goes when it is saved.
         ]
         self.has_dashboard_file = dashboard_file(path).is_file() and self._is_readable(dashboard_file(path))
         self.settings_files = list(filter(self._is_readable, settings_files(path)))

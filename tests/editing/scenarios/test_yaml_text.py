@@ -163,4 +163,5 @@ def test_comments_move_with_their_step():
 def test_an_alias_is_written_out_only_when_it_would_change():
     text = YamlText("- {a: &x 1, b: &y 2}\n- {a: *x, b: *y}\n", FILE)
     assert text.put((0, "a"), "3").text == "- {a: 3, b: &y 2}\n- {a: 1, b: *y}\n"
+    assert YamlText("- &x [a, b]\n- *x\n", FILE).move((0,), 0, 1).text == "- &x [b, a]\n- [a, b]\n"
     assert text.put((1, "a"), "3").text == "- {a: &x 1, b: &y 2}\n- {a: 3, b: *y}\n"

@@ -50,7 +50,7 @@ class YamlText:
 
     def move(self, path: KeyPath, position: int, to: int) -> "YamlText":
         """Move an item of a list to a new position, together with the comments above and beside it."""
-        own = self._opened(path)
+        own = self._unshared(path)
         items = own._node(path).children
         order = [at for at in range(len(items)) if at != position]
         order.insert(to, position)
@@ -64,14 +64,10 @@ class YamlText:
 
     def duplicate(self, path: KeyPath, position: int) -> "YamlText":
         """Put a copy of an item after it. The copy has no anchors, since each may stand only once."""
-        own = self._opened(path)
+        own = self._unshared(path)
         node, text = own._node(path), own._lines
         if not node.is_block:
             return own.insert(path, position + 1, node.value[position])
-        patch = Patch(text, own._root)
-        patch.change_entries(node, (), {})
-        if (unshared := patch.result()) != text:
-            return own._checked(unshared, (), own.get()).duplicate(path, position)
         spans = own._item_spans(node)
         start, end = spans[position]
         anchored = (inner for inner in node.children[position].walk() if inner.event.anchor and not inner.target)
@@ -102,6 +98,13 @@ class YamlText:
             if (node := self._node(path[:length])).target:
                 return self._spelled_out([node])
         return self
+
+    def _unshared(self, path: KeyPath) -> "YamlText":
+        """Return an opened text in which no alias stands for the node at a path, or for one around it."""
+        own = self._opened(path)
+        around = {own._node(path[:length]) for length in range(len(path) + 1)}
+        aliases = [node for node in own._root.walk() if node.target in around]
+        return own._spelled_out(aliases) if aliases else own
 
     def _spelled_out(self, aliases: Iterable[Written]) -> "YamlText":
         replacements = [Replacement(alias.start, alias.end, inline(alias.value)) for alias in aliases]
