@@ -16,7 +16,7 @@ def run_suite(project: Project, scenarios: Mapping[Path, str]) -> tuple[list[Sce
     results, coverage = [], Coverage(project.analysis)
     for file, text in scenarios.items():
         try:
-            results += run_scenario(read_scenario(file, text), project, coverage)
+            results += run_scenario(read_scenario(file, text), project, coverage, detailed=True)
         except InputError as error:
             results.append(ScenarioResult(file, "(the file cannot be run)", error))
     return results, coverage

@@ -65,11 +65,31 @@ BODIES = [
 """,
     "  - name: none\n    steps: []  # yet\n",
 ]
-AWKWARD = ["007", "null", "~", "", " ", "yes", "a: b", "a #b", "'", '"', "a\nb\n", "*id", "&x", "- a", "{", "a,b", "é😀"]
+AWKWARD = [
+    "007",
+    "null",
+    "~",
+    "",
+    " ",
+    "yes",
+    "a: b",
+    "a #b",
+    "'",
+    '"',
+    "a\nb\n",
+    "*id",
+    "&x",
+    "- a",
+    "{",
+    "a,b",
+    "é😀",
+]
 texts = st.sampled_from([*AWKWARD, "plain", "-5", "long " * 30]) | st.text(max_size=4)
 names = st.sampled_from(["data", "id", "n", "send", "values", "a b", "null", "x: y", "expect_events"])
 values = st.recursive(
-    texts | st.none(), lambda inner: st.lists(inner, max_size=3) | st.dictionaries(names, inner, max_size=3), max_leaves=5
+    texts | st.none(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(names, inner, max_size=3),
+    max_leaves=5,
 )
 steps = st.dictionaries(names, values, min_size=1, max_size=3)
 
@@ -146,7 +166,11 @@ steps:
         (lambda text: text.put(("steps", 0, "data"), {"id": "007", "x": "null"}), ",  n: 1", ', x: "null"'),
         (lambda text: text.put(("steps", 1, "values"), {"n": None, "m": "2"}), "n: 1   #", "n: null   #"),
         (lambda text: text.put(("steps", 1, "values"), {"n": "1", "k": "yes"}), "m: 2", 'k: "yes"'),
-        (lambda text: text.put(("steps", 2, "expect_events"), [{"type": "X"}]), " []  # three\n", "  # three\n      - type: X\n"),
+        (
+            lambda text: text.put(("steps", 2, "expect_events"), [{"type": "X"}]),
+            " []  # three\n",
+            "  # three\n      - type: X\n",
+        ),
         (lambda text: text.insert(("steps",), 1, {"advance": "PT1M"}), "# one\n", "# one\n  - advance: PT1M\n"),
         (lambda text: text.remove(("steps",), 2), "  - expect_events: []  # three\n", ""),
     ],

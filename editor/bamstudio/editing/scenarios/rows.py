@@ -26,7 +26,11 @@ from bamstudio.scenarios.steps import (
 )
 from bamstudio.sentences.durations import exact_duration
 
-_ABSENT = {Match.NO_INSTANCE: "no such instance", Match.UNKNOWN_NAME: "not in the model", Match.MISSING: "did not occur"}
+_ABSENT = {
+    Match.NO_INSTANCE: "no such instance",
+    Match.UNKNOWN_NAME: "not in the model",
+    Match.MISSING: "did not occur",
+}
 
 
 class Line(NamedTuple):
@@ -87,7 +91,9 @@ def _sentence(row: StepRow, words: Vocabulary) -> str:
         case Receive():
             message = "a message" if isinstance(step.message, str) else step.message.name
             outcome = f", and expect the problem “{step.problem}”" if step.problem else ""
-            return f"Receive {message} on {step.binding}{', and expect it to be discarded' * step.is_discarded}{outcome}"
+            return (
+                f"Receive {message} on {step.binding}{', and expect it to be discarded' * step.is_discarded}{outcome}"
+            )
         case End() | Expect():
             verb = "End" if isinstance(step, End) else "Expect"
             return f"{verb} {words.contexts.get(step.context, step.context)} {', '.join(step.key)}"

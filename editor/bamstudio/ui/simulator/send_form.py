@@ -1,25 +1,17 @@
 """This module holds the simulator's Send tab."""
 
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
+from PySide6.QtCore import Signal
 
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import InputError, shortened
-from bamstudio.events.conversion import convert
 from bamstudio.events.event import Event
-from bamstudio.events.fields import EventField
 from bamstudio.expressions import lexical
-from bamstudio.expressions.errors import EvaluationError
 from bamstudio.replay.inputs import Send
-from bamstudio.replay.sendable_events import filtered_values, key_fields, sendable_events
-from bamstudio.ui.kit import icons, widgets
-from bamstudio.ui.kit.containers import ScrollPage
+from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.elided_label import ElidedLabel
 from bamstudio.ui.kit.error_label import ErrorLabel
-from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.simulator.controller import Controller
 from bamstudio.ui.simulator.event_form import EventForm
 

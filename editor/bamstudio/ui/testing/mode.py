@@ -1,6 +1,7 @@
 """This module assembles the Tests mode."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent, QTextCursor
@@ -15,6 +16,7 @@ from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.kit.containers import Splitter
 from bamstudio.ui.kit.table import Column, TableView
 from bamstudio.ui.session import Session
+from bamstudio.ui.testing.steps.panel import StepPanel
 from bamstudio.ui.text.source_editor import SourceEditor
 from bamstudio.ui.trust import TrustBanner
 from bamstudio.validation.problems import Severity
@@ -58,7 +60,9 @@ class TestsMode(QWidget):
         head.setStretch(1, 1)
 
         self.editors = QTabWidget()
-        self.steps = QWidget()
+        self.steps = StepPanel(session, self.results)
+        self.steps.yaml_wanted.connect(self._show_in_yaml)
+        self.test_chosen.connect(self.steps.follow_list)
         self.editors.addTab(self.steps, "Steps")
 
         self.source = SourceEditor(session)
@@ -119,6 +123,13 @@ class TestsMode(QWidget):
         line = (result.failure and result.failure.line) or (result.case.line if result.case else 1)
         self.source.setTextCursor(QTextCursor(self.source.document().findBlockByNumber(line - 1)))
         self.source.centerCursor()
+
+    def _show_in_yaml(self, file: Path, line: int) -> None:
+        self._session.select(Place(file))
+        self.editors.setCurrentWidget(self.source)
+        self.source.setTextCursor(QTextCursor(self.source.document().findBlockByNumber(line - 1)))
+        self.source.centerCursor()
+        self.source.setFocus()
 
     def _show_chosen(self) -> None:
         result = self.chosen

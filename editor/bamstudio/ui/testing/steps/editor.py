@@ -1,7 +1,7 @@
 """This module holds the pane beside the step table, in which one step is added or edited."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -15,10 +15,9 @@ from bamstudio.editing.scenarios.vocabulary import Vocabulary
 from bamstudio.editing.scenarios.yaml_text import YamlText
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import InputError
-from bamstudio.project.loading import Project
 from bamstudio.replay.inputs import Send
 from bamstudio.scenarios.observation import Observation, observe, observe_trusted
-from bamstudio.scenarios.processes import ProjectSource, Report, reports_of
+from bamstudio.scenarios.processes import ProjectSource
 from bamstudio.scenarios.scenario_file import read_scenario
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.background import Background

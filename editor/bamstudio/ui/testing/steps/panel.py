@@ -76,7 +76,9 @@ class StepPanel(QWidget):
         if chosen and chosen != self._listed:
             self._listed = chosen
             self._show_test(chosen)
-        elif chosen != self.test and self._session.tests.is_current and self.test in map(self._place_of, self._list.rows):
+        elif (
+            chosen != self.test and self._session.tests.is_current and self.test in map(self._place_of, self._list.rows)
+        ):
             self._listed = self.test
             self._list.choose(lambda result: self._place_of(result) == self.test)
 

@@ -78,13 +78,17 @@ class StepTable(QTreeWidget):
             for column, cell in enumerate(self.cells[position]):
                 text = "\n".join(line.text for line in cell)
                 item.setData(column, Qt.ItemDataRole.AccessibleTextRole, text)
-                item.setToolTip(column, widgets.tooltip(result.message if column and result and result.message else text))
+                item.setToolTip(
+                    column, widgets.tooltip(result.message if column and result and result.message else text)
+                )
         self.doItemsLayout()
 
     def dropEvent(self, event: QDropEvent) -> None:
         point = event.position().toPoint()
         target = self.indexAt(point)
-        before = target.row() + (point.y() > self.visualRect(target).center().y()) if target.isValid() else len(self.rows)
+        before = (
+            target.row() + (point.y() > self.visualRect(target).center().y()) if target.isValid() else len(self.rows)
+        )
         event.setDropAction(Qt.DropAction.IgnoreAction)  # Otherwise Qt would remove the dragged row.
         self.setState(QTreeWidget.State.NoState)
         self.stopAutoScroll()

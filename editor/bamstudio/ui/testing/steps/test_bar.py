@@ -35,7 +35,9 @@ class TestBar(QWidget):
         self._commands = commands = ViewCommands(list_of_tests)
         self.new = commands.add("New test", "Ins", "plus", self._add, lambda: session.current)
         commands.add("Rename the test", "F2", "", self.focus_name, lambda: self._test)
-        duplicate = commands.add("Duplicate the test", "Ctrl+D", "content-duplicate", self._duplicate, lambda: self._test)
+        duplicate = commands.add(
+            "Duplicate the test", "Ctrl+D", "content-duplicate", self._duplicate, lambda: self._test
+        )
         delete = commands.add("Delete the test", "Del", "trash-can-outline", self._delete, lambda: self._test)
         buttons = button_for(duplicate), button_for(delete), button_for(self.new, "New test")
         self.setLayout(widgets.row(self.name, *buttons, spacing=2, margins=(8, 6, 8, 0)))
