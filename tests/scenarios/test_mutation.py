@@ -139,6 +139,5 @@ def test_a_mutant_that_loops_or_crashes_is_noticed_and_the_rest_are_tried(tmp_pa
 
 
 def test_python_code_needs_trust():
-    result = bamstudio("test", MODELS / "card-fraud", "--mutate")
-    assert result.exit_code != 0
-    assert "--trust-code" in result.output
+    assert "--trust-code" in refusal("test", MODELS / "card-fraud")
+    assert "--trust-code" in refusal("test", MODELS / "card-fraud", "--mutate")

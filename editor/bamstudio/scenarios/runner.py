@@ -62,17 +62,17 @@ def run_scenario(
         if test.error:
             return ScenarioResult(scenario.file, test.name, test.error, test)
         try:
-            run = _Run(project, scenario.file, test, coverage)
+            own = _with_parameters(project, test)
         except InputError as error:
             return ScenarioResult(scenario.file, test.name, InputError(error.message, scenario.file, test.line), test)
-        return run.result(detailed)
+        return _Run(own, scenario.file, test, coverage).result(detailed)
 
     return [result_of(test.in_zone(project.model.zone)) for test in scenario.cases]
 
 
 def engine_before(position: int, test: ScenarioTest, file: Path, project: Project) -> Engine:
     """Return an engine that has taken the steps before a position. Raises `InputError` if one cannot be taken."""
-    return _Run(project, file, test.in_zone(project.model.zone), None).engine_before(position)
+    return _Run(_with_parameters(project, test), file, test.in_zone(project.model.zone), None).engine_before(position)
 
 
 def start_of(test: ScenarioTest) -> datetime | None:
@@ -81,6 +81,10 @@ def start_of(test: ScenarioTest) -> datetime | None:
     if test.start or isinstance(first, Feed):
         return test.start
     return (isinstance(first, Send) and first.time) or DEFAULT_START
+
+
+def _with_parameters(project: Project, test: ScenarioTest) -> Project:
+    return require_valid(project.with_parameters(test.parameters)) if test.parameters else project
 
 
 def _expects(action: Action) -> bool:
@@ -93,7 +97,7 @@ class _Run:
     """This class runs the steps of one test on an engine of its own."""
 
     def __init__(self, project: Project, file: Path, test: ScenarioTest, coverage: Coverage | None) -> None:
-        self._project = require_valid(project.with_parameters(test.parameters)) if test.parameters else project
+        self._project = project
         self._file = file
         self._test = test
         self._coverage = coverage
