@@ -1,12 +1,16 @@
 """These tests cover the planted mistakes, and the trial of a model's tests on them."""
 
 import shlex
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 
 from bamstudio.project.folders import scenario_files
 from bamstudio.project.loading import load_project
+from bamstudio.replay.inputs import Feed
+from bamstudio.runtime.engine import Engine
+from bamstudio.scenarios.fed_logs import KeptLogs
 from bamstudio.scenarios.mutation.mutants import runnable_mutants
 from bamstudio.scenarios.mutation.reach import measured_tests
 from bamstudio.scenarios.mutation.trials import trials_of
@@ -87,6 +91,19 @@ def test_a_skipped_test_would_have_passed(example):
     ]
     assert skipped
     assert not [mutant.sentence for mutant, changed, test in skipped if test.notices(changed)]
+
+
+def test_a_log_is_read_once_and_each_run_gives_its_own_times(model):
+    log = model.with_name("log.jsonl")
+    log.write_text('{"type": "Open", "data": {"id": "a", "n": 1}}\n')
+    project, logs, times = load_project(model), KeptLogs(), []
+    for start in (datetime(2026, 1, day, tzinfo=UTC) for day in (1, 2)):
+        engine = Engine(project)
+        engine.advance(start)
+        engine.replay(events := list(logs(Feed((log,)), engine, False)))
+        times += (event.time.day for event in events)
+        log.unlink(missing_ok=True)
+    assert times == [1, 2]
 
 
 def test_the_command_lists_what_is_unnoticed_and_changes_no_file(model):

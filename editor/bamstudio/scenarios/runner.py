@@ -1,6 +1,5 @@
 """This module runs the tests of a scenario file."""
 
-import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -10,15 +9,12 @@ from pathlib import Path
 from bamstudio.cancellation import checkpoint
 from bamstudio.errors import InputError, quoted
 from bamstudio.events.event import Event
-from bamstudio.events.readers.event_file import EventFile
-from bamstudio.project.formats.column_mappings import for_model
 from bamstudio.project.loading import Project
 from bamstudio.replay.inputs import Advance, End, Feed, Send
-from bamstudio.replay.logs.expectations import expectations_of
-from bamstudio.replay.logs.log_set import LogSet
 from bamstudio.runtime.engine import Engine, EngineOptions
 from bamstudio.scenarios.coverage import Coverage
 from bamstudio.scenarios.expectations import check_events, check_failures, check_instance, check_kpis, require_names
+from bamstudio.scenarios.fed_logs import LogReader, fed_events
 from bamstudio.scenarios.messages import received
 from bamstudio.scenarios.scenario_file import Scenario, ScenarioTest
 from bamstudio.scenarios.step_results import Check, StepResult, StepStatus
@@ -51,7 +47,12 @@ class ScenarioResult:
 
 
 def run_scenario(
-    scenario: Scenario, project: Project, coverage: Coverage | None = None, *, detailed: bool = False
+    scenario: Scenario,
+    project: Project,
+    coverage: Coverage | None = None,
+    *,
+    detailed: bool = False,
+    read_log: LogReader = fed_events,
 ) -> list[ScenarioResult]:
     """Run each test of a scenario on a new engine, and return the results. The project must be free of errors.
 
@@ -65,7 +66,7 @@ def run_scenario(
             own = _with_parameters(project, test)
         except InputError as error:
             return ScenarioResult(scenario.file, test.name, InputError(error.message, scenario.file, test.line), test)
-        return _Run(own, scenario.file, test, coverage).result(detailed)
+        return _Run(own, scenario.file, test, coverage, read_log).result(detailed)
 
     return [result_of(test.in_zone(project.model.zone)) for test in scenario.cases]
 
@@ -96,7 +97,15 @@ def _expects(action: Action) -> bool:
 class _Run:
     """This class runs the steps of one test on an engine of its own."""
 
-    def __init__(self, project: Project, file: Path, test: ScenarioTest, coverage: Coverage | None) -> None:
+    def __init__(
+        self,
+        project: Project,
+        file: Path,
+        test: ScenarioTest,
+        coverage: Coverage | None,
+        read_log: LogReader = fed_events,
+    ) -> None:
+        self._read_log = read_log
         self._project = project
         self._file = file
         self._test = test
@@ -175,13 +184,11 @@ class _Run:
             self._coverage.note(self._engine.tracer.take())
 
     def _feed(self, feed: Feed) -> None:
-        engine, options = self._engine, for_model(feed.options, self._project.model)
-        files, by_time = list(map(EventFile, feed.files)), self._test.reorder_delay is None
-        with tempfile.TemporaryFile() as scratch:
-            ordered = LogSet(files, options, expectations_of(engine), by_time).planned(scratch)
-            while batch := list(islice(ordered, 500)):
-                engine.replay(batch)
-                self._note_coverage()
+        engine = self._engine
+        ordered = self._read_log(feed, engine, self._test.reorder_delay is None)
+        while batch := list(islice(ordered, 500)):
+            engine.replay(batch)
+            self._note_coverage()
         engine.advance(engine.clock or DEFAULT_START)
 
     def _receive(self, step: Receive, line: int) -> None:

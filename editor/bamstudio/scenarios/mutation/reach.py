@@ -10,6 +10,7 @@ from bamstudio.model.elements import Address
 from bamstudio.project.loading import Project
 from bamstudio.runtime.trace import TraceStep
 from bamstudio.scenarios.coverage import Coverage
+from bamstudio.scenarios.fed_logs import LogReader, fed_events
 from bamstudio.scenarios.mutation.mutants import Mutant
 from bamstudio.scenarios.runner import ScenarioResult, run_scenario
 from bamstudio.scenarios.scenario_file import Scenario
@@ -41,8 +42,8 @@ class MeasuredTest:
         is_traced = element.owner.kind in _ALWAYS_TRACED and element.kind not in kinds.TIMERS
         return not is_traced or mutant.field is fields.DEFAULT or element.owner.address in self.reached
 
-    def notices(self, changed: Project) -> bool:
-        return run_scenario(self.scenario, changed)[0].failure is not None
+    def notices(self, changed: Project, read_log: LogReader = fed_events) -> bool:
+        return run_scenario(self.scenario, changed, read_log=read_log)[0].failure is not None
 
 
 class _Reach(Coverage):

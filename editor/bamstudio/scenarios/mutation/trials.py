@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from bamstudio.model.elements import Address
 from bamstudio.project.loading import Project
+from bamstudio.scenarios.fed_logs import KeptLogs
 from bamstudio.scenarios.mutation.changes import MutantKind
 from bamstudio.scenarios.mutation.mutants import Mutant, mutants_of
 from bamstudio.scenarios.mutation.reach import MeasuredTest, measured_tests
@@ -93,19 +94,21 @@ def _try_all(
         if failed:
             return FailedTests(failed)
         report(tests)
-    mutants = mutants_of(project)
+    mutants, logs = mutants_of(project), KeptLogs()
     for position, mutant in enumerate(mutants[first:], first):
         if changed := mutant.planted_in(project):
-            report(_tried(mutant, changed, tests, _trial(mutant, position, len(mutants)), report))
+            report(_tried(mutant, changed, tests, _trial(mutant, position, len(mutants)), logs, report))
     return None
 
 
-def _tried(mutant: Mutant, changed: Project, tests: list[MeasuredTest], trial: Trial, report: Report) -> Trial:
+def _tried(
+    mutant: Mutant, changed: Project, tests: list[MeasuredTest], trial: Trial, logs: KeptLogs, report: Report
+) -> Trial:
     for position, test in enumerate(tests):
         if test.can_notice(mutant, changed):
             noticed = replace(trial, noticed_by=test.scenario.cases[0].name)
             report(_Running(replace(noticed, never_ends=True), test.seconds))
-            if test.notices(changed):
+            if test.notices(changed, logs):
                 if test.seconds < _QUICK_SECONDS:  # The next mistake is most often in the same element.
                     tests.insert(0, tests.pop(position))
                 return noticed
