@@ -19,6 +19,7 @@ from bamstudio.validation.problems import Severity
 
 _MAX_LINES = 8
 _PADDING = 4
+_STEP_WIDTH = 175
 _GLYPHS = {
     Send: icons.ICON_STYLES[kinds.INBOUND].glyph,
     Advance: "clock-fast",
@@ -97,8 +98,9 @@ class StepTable(QTreeWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        for column, share in enumerate((0.28, 0.44)):
-            self.setColumnWidth(column, int(self.viewport().width() * share))
+        first = max(_STEP_WIDTH, self.viewport().width() // 4)
+        self.setColumnWidth(0, first)
+        self.setColumnWidth(1, (self.viewport().width() - first) * 3 // 5)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

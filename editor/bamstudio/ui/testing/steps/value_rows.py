@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from datetime import timedelta
 from typing import Any
 
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from bamstudio.editing.scenarios.accepting import as_written
 from bamstudio.editing.scenarios.changes import WrittenStep
@@ -60,10 +60,11 @@ class ValueRows(QWidget):
         super().__init__()
         self.ticks: dict[str, QCheckBox] = {}
         self.lines: dict[str, ValueLine] = {}
-        rows = QFormLayout(self)
+        rows = QGridLayout(self)
         rows.setContentsMargins(0, 0, 0, 0)
         rows.setVerticalSpacing(3)
-        for name in dict.fromkeys([*written, *ticked, *terms]):
+        others = sorted(terms, key=lambda name: terms[name].is_minor)
+        for row, name in enumerate(dict.fromkeys([*written, *ticked, *others])):
             term = terms.get(name, Term(f"{name} (unknown)"))
             tick = self.ticks[name] = QCheckBox(widgets.without_mnemonic(shortened(term.name, 26)))
             tick.setToolTip(widgets.tooltip(f"{term.name} ({name})"))
@@ -72,7 +73,8 @@ class ValueRows(QWidget):
             if name in actual:
                 line.setToolTip(widgets.tooltip(f"The model gives: {shown(actual[name])}"))
             line.textEdited.connect(lambda _, tick=tick: tick.setChecked(True))
-            rows.addRow(tick, line)
+            rows.addWidget(tick, row, 0)
+            rows.addWidget(line, row, 1)
 
     def written(self) -> dict[str, Any]:
         return {name: line.written() for name, line in self.lines.items() if self.ticks[name].isChecked()}
