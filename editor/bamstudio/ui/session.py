@@ -15,7 +15,7 @@ from bamstudio.model.elements import Element
 from bamstudio.project.formats.python_files import python_elements
 from bamstudio.ui.kit.background import Background
 from bamstudio.ui.testing.test_run import TestRun
-from bamstudio.validation.problems import Problem
+from bamstudio.validation.problems import FailedTest, Problem
 from bamstudio.workspace.open_model import OpenModel
 from bamstudio.workspace.settings import UserSettings
 from bamstudio.workspace.workspace import Workspace
@@ -54,6 +54,8 @@ class Session(QObject):
     """This is emitted with a new scenario file whose tests the program has written, and a notice about it."""
     example_wanted = Signal(Element)
     """This asks for a search for events that make a trigger, an outbound event or a rule happen."""
+    failure_wanted = Signal(object)
+    """This asks for the `FailureSite` of a test to be shown."""
     trusted = Signal()
     covered = Signal()
     """This is emitted when new test coverage is available."""
@@ -101,6 +103,11 @@ class Session(QObject):
         return counts if counts and self.current and sources == self.snapshot.sources else {}
 
     @property
+    def problems(self) -> list[Problem]:
+        """Return the current model's problems, and then its failed tests."""
+        return [*self.snapshot.problems, *self.tests.problems] if self.current else []
+
+    @property
     def has_python(self) -> bool:
         return bool(self.current and self.snapshot.project and python_elements(self.snapshot.project))
 
@@ -146,6 +153,9 @@ class Session(QObject):
 
     def reveal(self, problem: Problem) -> None:
         """Select the element or file that has the problem, and ask the views to show it."""
+        if isinstance(problem, FailedTest):
+            self.failure_wanted.emit(self.tests.problems[problem])
+            return
         finding = problem.finding
         self.select(Place.of(finding.element, finding.field) if finding else Place(problem.file))
         self.revealed.emit(problem)

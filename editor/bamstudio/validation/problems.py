@@ -11,6 +11,7 @@ from bamstudio.analysis.findings import Finding
 from bamstudio.errors import InputError, counted
 
 UNREADABLE_MODEL = "CWMMV5000E"
+FAILED_TEST = "Failed test"
 
 
 class Severity(StrEnum):
@@ -70,6 +71,19 @@ class Problem:
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}:{self.column}: {self.code}: {self.message_for_xml}"
+
+
+@dataclass(frozen=True)
+class FailedTest(Problem):
+    """A failed test is listed among the problems in the window. It is no error of the model, and stops nothing."""
+
+    test: str = ""
+    subject: str = ""
+    """This is the name of the element whose value differs, if there is one."""
+
+    @property
+    def severity(self) -> Severity:
+        return Severity.WARNING
 
 
 def severity_of(code: str) -> Severity:

@@ -20,7 +20,7 @@ _SAVED_MILLISECONDS = 15_000
 
 class StatusBar(QStatusBar):
     def __init__(
-        self, session: Session, simulation: Controller, logs: LogActions, show_problems: Callable[[], None]
+        self, session: Session, simulation: Controller, logs: LogActions, show_problems: Callable[[], None], show_tests: Callable[[], object]
     ) -> None:
         super().__init__(sizeGripEnabled=False)
         self._session = session
@@ -30,15 +30,21 @@ class StatusBar(QStatusBar):
         self.problems.setProperty("role", "")
         self.data = widgets.label(role="muted")
         self.addWidget(self.problems)
+        self.tests = widgets.link("", icons.NONE, show_tests)
+        self.tests.setProperty("role", "")
+        self.addWidget(self.tests)
         self.saved = ElidedLabel()
         self._saved_timer = QTimer(self, singleShot=True, interval=_SAVED_MILLISECONDS)
         self._saved_timer.timeout.connect(lambda: self.saved.setText(""))
         self.addWidget(self.saved, 1)
         self.addPermanentWidget(self.data)
+        self.own_run = widgets.link("Back to your own run", icons.icon("arrow-left"), simulation.return_to_own_run)
+        self.addPermanentWidget(self.own_run)
         self.account = AccountButton(logs.accept_far_times)
         self.addPermanentWidget(self.account)
         self.setContentsMargins(4, 0, 8, 0)
         session.analysed.connect(self._show)
+        session.tests.changed.connect(self._show_tests)
         simulation.updated.connect(self._show_data)
         simulation.saving.connect(lambda path: self._show_saved(f"Saving {path.name}…"))
         simulation.saved.connect(self._show_saved)
@@ -57,13 +63,24 @@ class StatusBar(QStatusBar):
         severity = worst(problems)
         self.problems.setIcon(icons.of_severity(severity) if severity else icons.icon("check-circle", icons.GOOD))
         self.problems.setText(tally(problems))
+        self._show_tests()
         self._show_data()
+
+    def _show_tests(self) -> None:
+        tests = self._session.tests
+        self.tests.setText(tests.summary)
+        self.tests.setVisible(bool(tests.summary))
+        verdict = icons.FAILED_TEST if tests.sites else ("flask-outline", icons.GOOD)
+        self.tests.setIcon(icons.icon(*verdict) if tests.is_current else icons.icon("flask-empty-outline"))
 
     def _show_data(self) -> None:
         snapshot = self._simulation.snapshot
         if self._simulation.model_run.error_message:  # The file may not have been saved.
             self.saved.setText("")
-        text = f"Simulation: {counted(snapshot.event_count, 'event')}, {counted(snapshot.alert_count, 'alert')}"
+        is_of_test = self._simulation.has_run_aside
+        self.own_run.setVisible(is_of_test)
+        text = "A test's run" if is_of_test else "Simulation"
+        text += f": {counted(snapshot.event_count, 'event')}, {counted(snapshot.alert_count, 'alert')}"
         if self._simulation.is_out_of_date:
             text += " (out of date)"
         if not snapshot.clock:

@@ -81,6 +81,7 @@ VERDICTS = {
 CHAIN = IconStyle("cogs", "#6f78e0")
 GROUP = IconStyle("select-group", "#6f78e0")
 LOG = IconStyle("table-clock")
+FAILED_TEST = IconStyle("flask-off-outline", "#e5484d")
 FIX = IconStyle("lightbulb-on-outline", "#c57f0a")
 _PLAIN = IconStyle("circle-small")
 _SEVERITIES = {

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bamstudio.model import connectivity_kinds, definition_kinds, kinds, rule_kinds
 from bamstudio.project.folders import SCENARIO_SUFFIX
+from bamstudio.validation.problems import FAILED_TEST
 
 TUTORIAL = "tutorial.md"
 KEYS = "editor.md#keys"
@@ -71,7 +72,7 @@ OF_FILE_ENDING = {
 
 def of_problem(code: str) -> str:
     """Return the topic that explains a problem code."""
-    return f"{PROBLEM_CODES}#{code.lower()}"
+    return "scenarios.md#failing-tests" if code == FAILED_TEST else f"{PROBLEM_CODES}#{code.lower()}"
 
 
 def of_file(file: Path) -> str | None:

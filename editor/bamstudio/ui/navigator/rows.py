@@ -33,6 +33,8 @@ class Row(NamedTuple):
     log: Path | None = None
     """This is the log that the row stands for, or says something about."""
     tooltip: str = ""
+    failures: tuple[str, ...] = ()
+    """These are the messages of the tests that fail at this row or below it."""
 
     @property
     def is_folder(self) -> bool:
@@ -42,6 +44,13 @@ class Row(NamedTuple):
         """Return a copy that keeps only the rows that contain all the words, with their descendants and ancestors."""
         kept = (row if row._matches(words) else row.filtered(words) for row in self.children)
         return self._replace(children=tuple(row for row in kept if row.children or row._matches(words)))
+
+    def with_failures(self, failures: Mapping[Place, list[str]]) -> "Row":
+        """Return a copy in which the rows at these places, and those above them, have the messages."""
+        children = tuple(row.with_failures(failures) for row in self.children)
+        own = () if self.is_folder else failures.get(self.place, ())
+        messages = dict.fromkeys([*own, *(message for row in children for message in row.failures)])
+        return self._replace(children=children, failures=tuple(messages)) if messages else self
 
     def _matches(self, words: list[str]) -> bool:
         return all(word in f"{self.text} {self.id}".casefold() for word in words)

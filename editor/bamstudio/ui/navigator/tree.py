@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, Signal
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 from shiboken6 import isValid
 
@@ -21,6 +21,7 @@ from bamstudio.ui.session import Session
 from bamstudio.validation.problems import Severity
 from bamstudio.workspace.open_model import OpenModel
 
+_MAX_FAILURES_NAMED = 5
 _MAX_ROWS_UNFOLDED = 12
 
 
@@ -54,6 +55,7 @@ class Navigator(QTreeWidget):
         self.header().resizeSection(1, 24)
         self._words: list[str] = []
         self._covered: list[Item] = []
+        self._failures: dict[Place, list[str]] = {}
         dragging = RowDragFilter(self)
         dragging.dropped.connect(self._move)
         dragging.dragged.connect(self._drag_out)
@@ -64,6 +66,7 @@ class Navigator(QTreeWidget):
         session.analysed.connect(self._show)
         session.selected.connect(self._follow)
         session.covered.connect(self._show)
+        session.tests.changed.connect(self._follow_tests)
 
     @property
     def is_among_logs(self) -> bool:
@@ -127,11 +130,19 @@ class Navigator(QTreeWidget):
         super().showEvent(event)
         self._summaries.read_soon()
 
+    def _follow_tests(self) -> None:
+        # After a keystroke, the analysis is about to have the rows built anyway.
+        if self._session.tests.is_current and self._failures != self._session.tests.failures_by_place:
+            self._show()
+
     def _show(self) -> None:
         self._is_following = True
         rows = [
             model_row(model.snapshot, self._summaries.of(model.snapshot)) for model in self._session.workspace.models
         ]
+        self._failures = self._session.tests.failures_by_place
+        if self._failures:
+            rows = [row.with_failures(self._failures) for row in rows]
         self._update(
             self.invisibleRootItem(), self._items, [row.filtered(self._words) for row in rows] if self._words else rows
         )
@@ -152,7 +163,7 @@ class Navigator(QTreeWidget):
                 item.setText(1, f"{seen}/{total}")
                 item.setForeground(1, theme.colour("muted" if seen == total else "error"))
                 self._covered.append(item)
-        self.header().resizeSection(1, 56 if counts else 24)
+        self.header().resizeSection(1, (72 if self._failures else 56) if counts else 24)
 
     def _model_elements(self) -> Iterator[tuple[Item, Element]]:
         snapshot, pending = self._session.snapshot, list(self._items)
@@ -191,9 +202,9 @@ class Navigator(QTreeWidget):
         item.setIcon(0, icons.icon(*row.style) if row.style else icons.NONE)
         if row.log:
             item.setToolTip(0, widgets.tooltip(row.tooltip))
-        if row.severity or (old and old.severity):
-            is_marked = row.severity in (Severity.ERROR, Severity.WARNING)
-            item.setIcon(1, icons.of_severity(row.severity) if row.severity and is_marked else icons.NONE)
+        if row.severity or row.failures or (old and (old.severity or old.failures)):
+            item.setIcon(1, _mark(row))
+            item.setToolTip(1, widgets.tooltip("\n".join(row.failures[:_MAX_FAILURES_NAMED])))
         self._update(item, item.items, row.children)
         if row.children and not (old and old.children):
             is_list = row.is_folder or bool(row.children[0].log)
@@ -229,3 +240,9 @@ class Navigator(QTreeWidget):
         while parent := item.parent():
             item = parent
         return self._session.workspace.models[self.indexOfTopLevelItem(item)]
+
+
+def _mark(row: Row) -> QIcon:
+    if row.failures and row.severity is not Severity.ERROR:
+        return icons.icon(*icons.FAILED_TEST)
+    return icons.of_severity(row.severity) if row.severity and row.severity is not Severity.NOTICE else icons.NONE

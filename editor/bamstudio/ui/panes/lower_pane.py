@@ -38,6 +38,7 @@ class LowerPane(QTabWidget):
         self.setCornerWidget(widgets.panel(widgets.row(self.problems.controls, hide_button, margins=(0, 0, 4, 2))))
         self.currentChanged.connect(lambda position: self.problems.controls.setVisible(position == 0))
         session.analysed.connect(self._show_count)
+        session.tests.changed.connect(self._show_count)
         session.switched.connect(self._end_comparison)
         self.changes.compared.connect(self._follow_comparison)
         self._end_comparison()
@@ -77,6 +78,6 @@ class LowerPane(QTabWidget):
         self.setTabVisible(self.indexOf(self.changes), False)
 
     def _show_count(self) -> None:
-        count = len(self._session.snapshot.problems) if self._session.current else 0
+        count = len(self._session.problems)
         self.setTabEnabled(self.indexOf(self.flow), bool(self._session.current and self._session.snapshot.project))
         self.setTabText(0, f"Problems ({count:,})" if count else "Problems")

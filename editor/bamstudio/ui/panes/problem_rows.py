@@ -5,10 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from bamstudio.validation.problems import Problem, Severity
+from bamstudio.validation.problems import FailedTest, Problem, Severity
 
 
 def element_name(problem: Problem) -> str:
+    if isinstance(problem, FailedTest):
+        return problem.subject
     return problem.finding.element.owner.name if problem.finding else ""
 
 

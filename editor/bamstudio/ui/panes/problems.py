@@ -15,7 +15,7 @@ from bamstudio.ui.kit.table import Column, TableView
 from bamstudio.ui.panes.problem_rows import GROUPINGS, Heading, ProblemListOptions, element_name
 from bamstudio.ui.quick_fix_menu import show_offers
 from bamstudio.ui.session import Session
-from bamstudio.validation.problems import Problem, Severity
+from bamstudio.validation.problems import FailedTest, Problem, Severity
 
 Row = Problem | Heading
 _PLACE_COLUMN, _CODE_COLUMN, _FIX_COLUMN = 2, 3, 4
@@ -54,6 +54,7 @@ class ProblemsView(QWidget):
         self.table.entered_by_key.connect(self._activate)
         self.table.selectionModel().currentChanged.connect(self._announce_current)
         session.analysed.connect(self._show)
+        session.tests.changed.connect(self._show)
 
     @property
     def current(self) -> Problem | None:
@@ -127,7 +128,7 @@ class ProblemsView(QWidget):
         self._show()
 
     def _show(self) -> None:
-        problems = self._session.snapshot.problems if self._session.current else []
+        problems = self._session.problems
         self.table.when_empty = (
             "The filters hide every problem." if problems else "No problems. Press Run to try the model."
         )
@@ -153,4 +154,4 @@ class ProblemsView(QWidget):
 def _icon(row: Row) -> QIcon:
     if isinstance(row, Heading):
         return icons.icon("chevron-right" if row.is_folded else "chevron-down")
-    return icons.of_severity(row.severity)
+    return icons.icon(*icons.FAILED_TEST) if isinstance(row, FailedTest) else icons.of_severity(row.severity)

@@ -1,5 +1,7 @@
 """The XML tab shows and edits the text of the selected element's file."""
 
+import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt
@@ -21,7 +23,10 @@ from bamstudio.ui.text.assist_popup import AssistPopup
 from bamstudio.ui.text.code_view import CodeView
 from bamstudio.ui.text.positions import PARAGRAPH, Positions, as_in_qt
 from bamstudio.ui.text.tokens import Mark
-from bamstudio.validation.problems import Problem
+from bamstudio.validation.problems import Problem, Severity
+from bamstudio.validation.rules import outdated_name
+
+_NAME = re.compile(r"[\w/.-]+")
 
 
 class SourceEditor(CodeView):
@@ -43,6 +48,7 @@ class SourceEditor(CodeView):
         self.cursorPositionChanged.connect(self._select_at_cursor)
         session.edited.connect(self._show_text)
         session.analysed.connect(self._show_problems)
+        session.tests.changed.connect(self._show_failures)
         session.selected.connect(self._follow)
 
     def reveal(self, problem: Problem) -> None:
@@ -158,10 +164,28 @@ class SourceEditor(CodeView):
             Mark(*self._span_of(problem, lines), problem.severity, is_underline=True) for problem in problems
         ]
         self._messages = [problem.message_for_xml for problem in problems]
+        for start, end, message in self._failing_spans(problems):
+            self.underlines.append(Mark(start, end, Severity.ERROR, is_underline=True))
+            self._messages.append(message)
         selected, outline = self._session.element, self._outline
         if not (selected and outline and outline.at(self.offset).owner is selected.owner):  # It may name a field too.
             self._select_at_cursor()
         self.colour()
+
+    def _show_failures(self) -> None:
+        if self._is_scenario and self._session.current and not self._session.model.is_stale:
+            self._show_problems()
+
+    def _failing_spans(self, problems: list[Problem]) -> Iterator[tuple[int, int, str]]:
+        """Yield the places at which the tests of this file fail, but for the lines that have a problem already."""
+        taken = {problem.line for problem in problems}
+        for result, places, *_ in self._session.tests.sites:
+            if result.file != self._file or not result.failure:
+                continue
+            yield from ((place.start, place.end, place.message) for place in places if place.line not in taken)
+            if (line := result.failure.line or 1) not in taken and not places:
+                start = Lines(self.text).offset(line, result.failure.column or 1)
+                yield start, start + len(self.text[start:].partition("\n")[0].rstrip()), result.failure.message
 
     def _span_of(self, problem: Problem, lines: Lines) -> Span:
         if problem.finding:
@@ -171,6 +195,8 @@ class SourceEditor(CodeView):
             start = min(lines.offset(problem.line, 1), len(self.text))
             line = self.text[start:].partition("\n")[0].rstrip()
             return Span(start + len(line) - len(line.lstrip()), start + len(line))
+        if problem.code == outdated_name.CODE and (name := _NAME.match(self.text, lines.offset(problem.line, problem.column))):
+            return Span(*name.span())
         # The parser names the place at which it gave up, which is often just past the end of a line.
         offset = min(lines.offset(problem.line, problem.column), len(self.text))
         return Span(max(offset - 1, lines.offset(problem.line, 1)), offset + 1)

@@ -1,0 +1,16 @@
+"""This module replays a test in the simulator."""
+
+from bamstudio.scenarios.messages import with_messages_read
+from bamstudio.scenarios.runner import DEFAULT_START, ScenarioResult, start_of
+from bamstudio.project.loading import Project
+from bamstudio.simulator.inputs import RunOptions
+from bamstudio.scenarios.recording import inputs_for
+from bamstudio.ui.simulator.controller import Controller
+
+
+def replay_test(simulation: Controller, project: Project, result: ScenarioResult) -> None:
+    """Replay a test up to the step that fails, or else to its end. The user's own run is set aside."""
+    if result.case:
+        test = with_messages_read(result.case, project)
+        options = RunOptions(start_of(test) or DEFAULT_START, test.reorder_delay, test.parameters)
+        simulation.replay_aside(options, list(inputs_for(test, (result.failure and result.failure.line) or 0)))
