@@ -68,6 +68,8 @@ def open_window(qtbot, qapp):
 
     def open_one():
         windows.append(window := MainWindow())
+        # Few tests are about scenarios, and the rest need neither their processes nor their late news in Problems.
+        window.session.tests.runs_in_all_modes = False
         with qtbot.waitActive(window):
             window.show()
             window.activateWindow()

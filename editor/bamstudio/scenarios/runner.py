@@ -45,6 +45,9 @@ class ScenarioResult:
     steps: tuple[StepResult, ...] = ()
     """After a detailed run, this has a result for each step of `case`. `failure` is the first thing that went wrong."""
 
+    def is_of_same_test(self, other: "ScenarioResult") -> bool:
+        return (self.file, self.case and self.case.number) == (other.file, other.case and other.case.number)
+
 
 def run_scenario(
     scenario: Scenario,

@@ -7,30 +7,19 @@ from itertools import count
 from pathlib import Path
 
 from bamstudio.errors import InputError
+from bamstudio.project.folders import file_stamp
 from bamstudio.project.loading import Project
+from bamstudio.replay.inputs import Feed
 from bamstudio.scenarios.coverage import Coverage, CoverageItem
-from bamstudio.scenarios.processes import ProcessEndedError, ProjectSource, Report, reports_of
+from bamstudio.scenarios.failure_sites import FailureSite, site_of
+from bamstudio.scenarios.processes import ProjectSource, Report, reports_of
 from bamstudio.scenarios.runner import ScenarioResult, run_scenario
 from bamstudio.scenarios.scenario_file import Scenario, read_scenario
 from bamstudio.scenarios.step_results import Match
 from bamstudio.scenarios.steps import Receive
-from bamstudio.scenarios.failure_sites import FailureSite, site_of
-from bamstudio.replay.inputs import Feed
-from bamstudio.project.folders import file_stamp
 
 _CANNOT_RUN = "(the file cannot be run)"
 _MAX_SURPLUS, _MAX_MESSAGE_LENGTH = 1000, 600
-
-
-def run_suite(project: Project, scenarios: Mapping[Path, str]) -> tuple[list[ScenarioResult], Coverage]:
-    """Run scenarios, given as the text of each file, and return their results and their coverage."""
-    results, coverage = [], Coverage(project.analysis)
-    for file, text in scenarios.items():
-        try:
-            results += run_scenario(read_scenario(file, text), project, coverage, detailed=True)
-        except InputError as error:
-            results.append(ScenarioResult(file, _CANNOT_RUN, error))
-    return results, coverage
 
 
 @dataclass(frozen=True)

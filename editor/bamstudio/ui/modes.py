@@ -24,12 +24,14 @@ from bamstudio.ui.testing.search_pane import SearchPane
 from bamstudio.workspace.settings import UserSettings
 
 if TYPE_CHECKING:
+    from bamstudio.scenarios.failure_sites import FailureSite
     from bamstudio.ui.dashboard.mode import DashboardMode
     from bamstudio.ui.explore.mode import ExploreMode
     from bamstudio.ui.flow.live.layer import LiveLayer
     from bamstudio.ui.flow.view import FlowView
     from bamstudio.ui.service.mode import ServiceMode
     from bamstudio.ui.simulator.mode import SimulateMode
+    from bamstudio.ui.testing.failure_panel import FailurePanel
     from bamstudio.ui.testing.mode import TestsMode
 
 
@@ -60,6 +62,7 @@ class Modes(QStackedWidget):
         self.explore: ExploreMode | None = None
         self.explorer = Explorer(session, simulation)
         self.live: LiveLayer | None = None
+        self.failure: FailurePanel | None = None
         self.run_bar = RunBar(session, simulation, logs, self.show_problems)
         self.run_bar.news.alert_asked.connect(self._explain_alert)
         self.run_bar.news.changes_asked.connect(lambda: self.show_simulate().show_changes())
@@ -72,6 +75,7 @@ class Modes(QStackedWidget):
         self.model.flow.extend(self._add_live_layer)
         self.addWidget(self.model)
         session.opened.connect(self._show_figures_of_logs)
+        session.failure_wanted.connect(self._open_failure)
         session.case_wanted.connect(self._open_case)
         simulation.saved.connect(files.autosave.do_round)
         simulation.written.connect(self._add_tests)
@@ -117,6 +121,12 @@ class Modes(QStackedWidget):
             self._add(self.tests)
         self.setCurrentWidget(self.tests)
         return self.tests
+
+    def show_failed_tests(self) -> None:
+        """Switch to the Tests mode, and to the first test that fails, if any does."""
+        mode = self.show_tests()
+        if sites := self._session.tests.sites:
+            mode.show_test(sites[0].result)
 
     def show_service(self) -> "ServiceMode":
         if self.service is None:
@@ -181,6 +191,20 @@ class Modes(QStackedWidget):
         from bamstudio.ui.flow.live.layer import LiveLayer
 
         self.live = LiveLayer(view, self._session, self._simulation)
+
+    def _open_failure(self, site: "FailureSite") -> None:
+        """Show a failed test on the canvas or, if no step of it could be taken and fail, in its text."""
+        from bamstudio.ui.testing.failure_panel import FailurePanel
+
+        if not site.places:
+            self.show_tests().show_in_yaml(site.result)
+            return
+        self.go_to(Place(self._session.model.path))
+        self.show_view(self.model.flow)
+        self.failure = self.failure or FailurePanel(
+            self.model.flow.view, self._session, self._simulation, lambda result: self.show_tests().show_steps(result)
+        )
+        self.failure.open(site)
 
     def _show_on_canvas(self, place: Place) -> None:
         self.go_to(place)

@@ -62,7 +62,9 @@ class MainWindow(QMainWindow):
         rows = widgets.column(self.top_bar, self.banner, self.modes, self.modes.search, spacing=0)
         rows.setStretchFactor(self.modes, 1)
         self.setCentralWidget(widgets.panel(rows))
-        self.status_bar = StatusBar(self.session, self.simulation, self.logs, self.modes.show_problems, self.modes.show_failed_tests)
+        self.status_bar = StatusBar(
+            self.session, self.simulation, self.logs, self.modes.show_problems, self.modes.show_failed_tests
+        )
         self.setStatusBar(self.status_bar)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setAcceptDrops(True)

@@ -77,7 +77,6 @@ class Problem:
 class FailedTest(Problem):
     """A failed test is listed among the problems in the window. It is no error of the model, and stops nothing."""
 
-    test: str = ""
     subject: str = ""
     """This is the name of the element whose value differs, if there is one."""
 

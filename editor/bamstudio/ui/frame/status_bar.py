@@ -20,7 +20,12 @@ _SAVED_MILLISECONDS = 15_000
 
 class StatusBar(QStatusBar):
     def __init__(
-        self, session: Session, simulation: Controller, logs: LogActions, show_problems: Callable[[], None], show_tests: Callable[[], object]
+        self,
+        session: Session,
+        simulation: Controller,
+        logs: LogActions,
+        show_problems: Callable[[], None],
+        show_tests: Callable[[], object],
     ) -> None:
         super().__init__(sizeGripEnabled=False)
         self._session = session
@@ -38,8 +43,6 @@ class StatusBar(QStatusBar):
         self._saved_timer.timeout.connect(lambda: self.saved.setText(""))
         self.addWidget(self.saved, 1)
         self.addPermanentWidget(self.data)
-        self.own_run = widgets.link("Back to your own run", icons.icon("arrow-left"), simulation.return_to_own_run)
-        self.addPermanentWidget(self.own_run)
         self.account = AccountButton(logs.accept_far_times)
         self.addPermanentWidget(self.account)
         self.setContentsMargins(4, 0, 8, 0)
@@ -77,10 +80,7 @@ class StatusBar(QStatusBar):
         snapshot = self._simulation.snapshot
         if self._simulation.model_run.error_message:  # The file may not have been saved.
             self.saved.setText("")
-        is_of_test = self._simulation.has_run_aside
-        self.own_run.setVisible(is_of_test)
-        text = "A test's run" if is_of_test else "Simulation"
-        text += f": {counted(snapshot.event_count, 'event')}, {counted(snapshot.alert_count, 'alert')}"
+        text = f"Simulation: {counted(snapshot.event_count, 'event')}, {counted(snapshot.alert_count, 'alert')}"
         if self._simulation.is_out_of_date:
             text += " (out of date)"
         if not snapshot.clock:

@@ -22,7 +22,7 @@ from bamstudio.ui.quick_fix_menu import distinct_fixes, show_offers
 from bamstudio.ui.session import Session
 from bamstudio.ui.text.find_bar import FindBar
 from bamstudio.ui.text.source_editor import SourceEditor
-from bamstudio.validation.problems import Problem, Severity
+from bamstudio.validation.problems import FailedTest, Problem, Severity
 
 if TYPE_CHECKING:
     from bamstudio.ui.flow.view import FlowView
@@ -134,6 +134,9 @@ class ModelMode(QWidget):
 
     def show_fixes(self) -> None:
         self._session.catch_up()
+        if self.below.problems.hasFocus() and isinstance(self.below.problems.current, FailedTest):
+            self.below.problems.show_fixes()
+            return
         fixes = distinct_fixes(self._session.snapshot, self.current_problems())
         near = self.focusWidget() or self
         corner = near.rect().bottomLeft() if near.height() < _LOWER_HEIGHT else near.rect().center()

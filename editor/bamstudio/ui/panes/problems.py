@@ -9,6 +9,7 @@ from PySide6.QtGui import QIcon, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QToolButton, QWidget
 
 from bamstudio.editing.fixes.for_problems import fixes_for
+from bamstudio.editing.quick_fix import QuickFix
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.kit.table import Column, TableView
@@ -70,10 +71,13 @@ class ProblemsView(QWidget):
     def show_fixes(self, position: QPoint | None = None) -> None:
         if problem := self.current:
             position = position or self.table.visualRect(self.table.currentIndex()).bottomLeft()
-            fixes = fixes_for(self._session.snapshot, problem)
+            fixes = self._fixes(problem)
             menu = show_offers(self._session, fixes, self, self.table.viewport().mapToGlobal(position))
             menu.addSeparator()
-            menu.addAction(f"Help on {problem.code}", partial(self.help_wanted.emit, problem.code))
+            menu.addAction(
+                "Help on failed tests" if isinstance(problem, FailedTest) else f"Help on {problem.code}",
+                partial(self.help_wanted.emit, problem.code),
+            )
 
     def _columns(self) -> list[Column[Row]]:
         def of_problem(value: Callable[[Problem], Any]) -> Callable[[Row], Any]:
@@ -96,8 +100,13 @@ class ProblemsView(QWidget):
             Column("Fix", lambda _row: None, 36, of_problem(self._fix_icon)),
         ]
 
+    def _fixes(self, problem: Problem) -> list[QuickFix]:
+        if isinstance(problem, FailedTest):
+            return self._session.tests.fixes_for(problem)
+        return fixes_for(self._session.snapshot, problem)
+
     def _fix_icon(self, problem: Problem) -> QIcon | None:
-        return icons.icon(*icons.FIX) if self._session.current and fixes_for(self._session.snapshot, problem) else None
+        return icons.icon(*icons.FIX) if self._session.current and self._fixes(problem) else None
 
     def _make_controls(self) -> QWidget:
         self.filter.setAccessibleName("Filter problems")

@@ -7,9 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from bamstudio.scenarios.messages import with_messages_read
-from bamstudio.scenarios.runner import DEFAULT_START, ScenarioResult, start_of
-from bamstudio.simulator.inputs import RunOptions, inputs_for
+from bamstudio.scenarios.runner import ScenarioResult
 from bamstudio.simulator.instance_ref import InstanceRef
 from bamstudio.simulator.rule_results import RuleCase
 from bamstudio.simulator.snapshot import Question, WhyAlert
@@ -34,6 +32,7 @@ from bamstudio.ui.simulator.messages import MessagePanel
 from bamstudio.ui.simulator.notice import RunNotice
 from bamstudio.ui.simulator.save_test_dialog import SaveTestDialog
 from bamstudio.ui.simulator.send_form import SendForm
+from bamstudio.ui.simulator.test_replay import replay_test
 from bamstudio.ui.simulator.timeline import TimelineBar
 from bamstudio.ui.simulator.traffic import TrafficPanel
 
@@ -108,11 +107,8 @@ class SimulateMode(QWidget):
 
     def open_test(self, result: ScenarioResult) -> None:
         """Replay a test in the simulator, up to the step that fails or else to its end."""
-        snapshot = self._simulation.loaded
-        if result.case and snapshot and snapshot.project:
-            test = with_messages_read(result.case, snapshot.project)
-            options = RunOptions(start_of(test) or DEFAULT_START, test.reorder_delay, test.parameters)
-            self._simulation.restart(options, list(inputs_for(test, (result.failure and result.failure.line) or 0)))
+        if project := self._session.snapshot.project:
+            replay_test(self._simulation, project, result)
             self._simulation.show_notice(f"{result.name}: {result.failure.message}" if result.failure else "")
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -10,7 +10,7 @@ from bamstudio.errors import ErrorCode
 from bamstudio.model.elements import Element
 from bamstudio.replay.inputs import Advance, End, Feed, Send
 from bamstudio.simulator.breakpoints import carried_over
-from bamstudio.simulator.inputs import Breakpoint, RunOptions, SimulatorInput
+from bamstudio.simulator.inputs import Breakpoint, RunOptions, Seek, SimulatorInput, Step
 from bamstudio.simulator.instance_ref import InstanceRef
 from bamstudio.simulator.simulation import Simulation
 from bamstudio.simulator.snapshot import RunSnapshot
@@ -32,6 +32,13 @@ class ShownExample(NamedTuple):
     steps: tuple[Send | Advance | End, ...]
     sources: dict[Path, str]
     note: str = ""
+
+
+class ReplayedTest(NamedTuple):
+    """This names the test that a run began as, and counts the inputs that the test gave it."""
+
+    name: str
+    input_count: int
 
 
 class ModelRun:
@@ -61,12 +68,18 @@ class ModelRun:
         """While the run is of the project's logs, this tells which of them it has and how they were read."""
         self.wants_logs = True
         self.example: ShownExample | None = None
+        self.test: ReplayedTest | None = None
         self.is_just_edited = False
         """This is true from an edit of the model until the run goes on."""
 
     @property
     def is_idle(self) -> bool:
         return self.worker is None or self.worker.is_idle
+
+    @property
+    def is_of_test_alone(self) -> bool:
+        """Tell whether the run is a test's, to which the user has added nothing."""
+        return bool(self.test and all(isinstance(given, Seek | Step) for given in self.inputs[self.test.input_count :]))
 
     @property
     def feeds(self) -> list[Feed]:
@@ -110,7 +123,7 @@ class ModelRun:
     def reset(self, options: RunOptions) -> None:
         self.options, self.inputs, self.error_message, self.notice = options, [], "", ""
         self.logs_state, self.wants_logs, self.instance, self.is_of_all = None, False, None, False
-        self.stopped_for = ""
+        self.stopped_for, self.test = "", None
         self.call(Simulation.reset, options)
 
     def receive(self, snapshot: RunSnapshot) -> None:

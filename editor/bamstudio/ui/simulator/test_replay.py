@@ -1,11 +1,11 @@
 """This module replays a test in the simulator."""
 
+from bamstudio.project.loading import Project
 from bamstudio.scenarios.messages import with_messages_read
 from bamstudio.scenarios.runner import DEFAULT_START, ScenarioResult, start_of
-from bamstudio.project.loading import Project
-from bamstudio.simulator.inputs import RunOptions
-from bamstudio.scenarios.recording import inputs_for
+from bamstudio.simulator.inputs import RunOptions, inputs_for
 from bamstudio.ui.simulator.controller import Controller
+from bamstudio.ui.simulator.model_run import ReplayedTest
 
 
 def replay_test(simulation: Controller, project: Project, result: ScenarioResult) -> None:
@@ -13,4 +13,11 @@ def replay_test(simulation: Controller, project: Project, result: ScenarioResult
     if result.case:
         test = with_messages_read(result.case, project)
         options = RunOptions(start_of(test) or DEFAULT_START, test.reorder_delay, test.parameters)
-        simulation.replay_aside(options, list(inputs_for(test, (result.failure and result.failure.line) or 0)))
+        inputs = list(inputs_for(test, (result.failure and result.failure.line) or 0))
+        if simulation.set_aside and simulation.model_run.is_of_test_alone:
+            simulation.update_model()
+        else:
+            simulation.begin_beside(options)
+        simulation.restart(options, inputs)
+        simulation.model_run.test = ReplayedTest(result.name, len(inputs))
+        simulation.changed.emit()

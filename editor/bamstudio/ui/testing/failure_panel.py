@@ -7,7 +7,6 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame
 
 from bamstudio.editing.edit import Place
-from bamstudio.errors import quoted
 from bamstudio.expressions.display import readable
 from bamstudio.model.elements import Element
 from bamstudio.scenarios.failure_sites import Difference, FailureSite
@@ -20,6 +19,7 @@ from bamstudio.ui.kit.elided_label import ElidedLabel
 from bamstudio.ui.kit.table import Column, TableView
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator.controller import Controller
+from bamstudio.ui.simulator.model_run import ReplayedTest
 from bamstudio.ui.simulator.test_replay import replay_test
 
 _WIDTH, _MARGIN, _MOST_ROWS = 440, 8, 4
@@ -39,15 +39,16 @@ class FailurePanel(QFrame):
         super().__init__(view)
         self._view, self._session, self._simulation = view, session, simulation
         self._result: ScenarioResult | None = None
-        self._inputs: list[object] = []
-        """These are the inputs of the test's run. Any other run has another list."""
-        self._text, self._length = "", 0
+        self._replayed: ReplayedTest | None = None
+        self._text = ""
         self.setProperty("role", "popup")
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.title, self.state = ElidedLabel("heading"), widgets.label(wraps=True)
         self.differences = TableView("Differences", "", _COLUMNS)
         steps = widgets.link("Show the steps", icons.NONE, lambda: self._result and show_steps(self._result))
-        head = widgets.row(self.title, steps, widgets.icon_button("close", "Back to your own run (Esc)", self._leave))
+        head = widgets.row(
+            self.title, steps, widgets.icon_button("close", "Close, and go back to the run before (Esc)", self._leave)
+        )
         head.setStretch(0, 1)
         self.setLayout(widgets.column(head, self.state, self.differences, spacing=2, margins=(8, 4, 4, 6)))
         self.differences.on_pick(self._select)
@@ -63,7 +64,7 @@ class FailurePanel(QFrame):
         assert snapshot.project
         replay_test(simulation, snapshot.project, site.result)
         self._result, self._text = site.result, snapshot.texts[site.result.file]
-        self._inputs, self._length = simulation.model_run.inputs, len(simulation.model_run.inputs)
+        self._replayed = simulation.model_run.test
         if site.instance:
             context, key = site.instance
             simulation.follow(InstanceRef(0, context, key, ", ".join(map(readable, key))))
@@ -83,9 +84,14 @@ class FailurePanel(QFrame):
             self._place()
         return False
 
+    @property
+    def _stands_at_the_step(self) -> bool:
+        run = self._simulation.model_run
+        return run.is_of_test_alone and run.snapshot.position == run.snapshot.moment_count
+
     def _leave(self) -> None:
         self._view.setFocus()
-        self._simulation.return_to_own_run()
+        self._simulation.go_back()
 
     def _element(self, difference: Difference) -> Element | None:
         snapshot = self._session.snapshot
@@ -126,10 +132,10 @@ class FailurePanel(QFrame):
         simulation, scene, marks = self._simulation, self._view.drawn, {}
         if self.isHidden():
             return
-        if self._result is None or simulation.model_run.inputs is not self._inputs:
+        if self._result is None or simulation.model_run.test is not self._replayed:
             self._result = None
             self.hide()
-        elif len(self._inputs) == self._length and simulation.snapshot.position == simulation.snapshot.moment_count:
+        elif self._stands_at_the_step:
             for difference in reversed(self.differences.rows):
                 if element := self._element(difference):
                     marks[element] = NodeMark(f"{difference.actual}, expected {difference.expected}", "error", True)

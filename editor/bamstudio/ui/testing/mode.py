@@ -1,15 +1,18 @@
 """This module assembles the Tests mode."""
 
 from collections.abc import Callable
+from operator import attrgetter
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QShowEvent, QTextCursor
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtGui import QHideEvent, QIcon, QShowEvent, QTextCursor
+from PySide6.QtWidgets import QCheckBox, QTabWidget, QWidget
 
 from bamstudio.editing.edit import Place
 from bamstudio.errors import counted
 from bamstudio.model.elements import Element
+from bamstudio.project.folders import SCENARIO_SUFFIX
+from bamstudio.scenarios.failure_sites import FailureSite
 from bamstudio.scenarios.runner import ScenarioResult
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.banner import Banner
@@ -19,18 +22,9 @@ from bamstudio.ui.session import Session
 from bamstudio.ui.testing.steps.panel import StepPanel
 from bamstudio.ui.text.source_editor import SourceEditor
 from bamstudio.ui.trust import TrustBanner
-from bamstudio.validation.problems import Severity
 
 _NO_TESTS = "No tests yet. Try the model under Simulate, and press Save as a test."
-_RESULTS: list[Column[ScenarioResult]] = [
-    Column(
-        "Test",
-        lambda row: row.name,
-        310,
-        lambda row: icons.of_severity(Severity.ERROR) if row.failure else icons.icon("check", icons.GOOD),
-    ),
-    Column("File", lambda row: row.file.name),
-]
+_FILE: Column[ScenarioResult] = Column("File", lambda row: row.file.name.removesuffix(SCENARIO_SUFFIX), 60)
 _MISSED: list[Column[tuple[Element, str]]] = [
     Column("Element", lambda row: row[0].owner.name, 190, lambda row: icons.of_element(row[0].owner)),
     Column("No test has seen that", lambda row: row[1]),
@@ -46,13 +40,21 @@ class TestsMode(QWidget):
     def __init__(self, session: Session, open_in_simulator: Callable[[ScenarioResult], None]) -> None:
         super().__init__()
         self._session, self._tests = session, session.tests
-        self.results = TableView("Tests", "", _RESULTS)
+        self.results = TableView("Tests", "", [Column("Test", attrgetter("name"), 270, self._icon), _FILE])
         self.summary = widgets.label(wraps=True)
         self.trust, self.difference = TrustBanner(session), Banner()
         self.open_button = widgets.button("Open in the simulator", lambda: open_in_simulator(self.results.chosen[0]))
+        self.run_button = widgets.button("Run all", self._run_or_stop, "primary")
+        self.run_button.setMinimumWidth(self.run_button.sizeHint().width())
+        self.canvas_button = widgets.button("Show on the canvas", lambda: session.failure_wanted.emit(self._site))
+        self.everywhere = QCheckBox("Run in every mode", checked=self._tests.runs_in_all_modes)
+        self.everywhere.setToolTip(widgets.tooltip("Run the tests after each edit, also while another mode is on show"))
+        self.everywhere.toggled.connect(self._tests.run_in_all_modes)
         head = widgets.row(
-            widgets.button("Run all", self._tests.run, "primary"),
+            self.run_button,
             self.summary,
+            self.everywhere,
+            self.canvas_button,
             self.open_button,
             spacing=10,
             margins=(8, 6, 8, 6),
@@ -86,6 +88,7 @@ class TestsMode(QWidget):
         self.setLayout(layout)
         self.results.on_pick(self._go_to)
         self.results.selectionModel().selectionChanged.connect(self._show_chosen)
+        self.editors.currentChanged.connect(self._follow_in_yaml)
         self._tests.changed.connect(self._show_results)
 
     @property
@@ -93,47 +96,96 @@ class TestsMode(QWidget):
         """Return the latest result of the test that is chosen in the list."""
         return next(iter(self.results.chosen), None)
 
+    def show_test(self, result: ScenarioResult) -> None:
+        self.results.choose(result.is_of_same_test)
+        self._go_to(result)
+
+    def show_steps(self, result: ScenarioResult) -> None:
+        self.show_test(result)
+        self.editors.setCurrentWidget(self.steps)
+        self.steps.setFocus()
+
+    def show_in_yaml(self, result: ScenarioResult) -> None:
+        self.show_test(result)
+        self._show_in_yaml(result.file, _line_of(result))
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._tests.set_on_show(False)
+
     def showEvent(self, event: QShowEvent) -> None:
         """Show the chosen test again, since the editor follows the selection, which another mode may have moved."""
+        self._tests.set_on_show(True)
         self._show_results()
         result = self.chosen
         if result and result.file in self._session.snapshot.texts and self._session.place.file != result.file:
             self._go_to(result)
+
+    @property
+    def _site(self) -> FailureSite | None:
+        return next((site for site in self._tests.sites if site.result is self.chosen and site.places), None)
+
+    def _icon(self, result: ScenarioResult) -> QIcon:
+        if not self._tests.is_current:
+            return icons.icon("history")
+        return icons.icon(*icons.FAILED_TEST) if result.failure else icons.icon("check", icons.GOOD)
+
+    def _run_or_stop(self) -> None:
+        if self._tests.is_running:
+            self._tests.stop()
+        else:
+            self._tests.run(is_afresh=True)
 
     def _show_results(self) -> None:
         if not self.isVisible():
             return
         results, coverage = self._tests.results, self._tests.coverage
         failed = [result for result in results if result.failure]
-        if coverage:
+        self.run_button.setText("Stop" if self._tests.is_running else "Run all")
+        self.summary.setText(
+            self._tests.summary
+            + (". The results shown are out of date." if results and not self._tests.is_running else "")
+        )
+        if coverage and self._tests.is_current:
+            self._session.set_coverage(self._session.snapshot, coverage.by_owner() if results else {})
             total = len(coverage.possible)
             covered = f"{total - len(coverage.missed):,} of {counted(total, 'outcome')} covered"
             self.summary.setText(f"{len(results) - len(failed):,} passed, {len(failed):,} failed. {covered}.")
-        self.results.when_empty = _NO_TESTS
+        self.results.when_empty = "" if self._tests.summary else _NO_TESTS
         self.results.set_rows(results)
+        self.results.viewport().update()
         self.missed.set_rows(coverage.missed if coverage else [])
         if results and not self.chosen:
-            first = (failed or results)[0]
-            self.results.choose(lambda row: row is first)
-            self._go_to(first)
+            self.show_test((failed or results)[0])
         self._show_chosen()
 
     def _go_to(self, result: ScenarioResult) -> None:
         self._session.select(Place(result.file))
-        line = (result.failure and result.failure.line) or (result.case.line if result.case else 1)
-        self.source.setTextCursor(QTextCursor(self.source.document().findBlockByNumber(line - 1)))
-        self.source.centerCursor()
+        self._go_to_line(_line_of(result))
+
+    def _go_to_line(self, line: int) -> None:
+        if (block := self.source.document().findBlockByNumber(line - 1)).isValid():
+            self.source.setTextCursor(QTextCursor(block))
+            self.source.centerCursor()
+
+    def _follow_in_yaml(self) -> None:
+        """Go to the chosen test when the YAML comes to show, since it follows nothing while it is hidden."""
+        if self.source.isVisible() and (result := self.chosen):
+            self._go_to(result)
 
     def _show_in_yaml(self, file: Path, line: int) -> None:
         self._session.select(Place(file))
         self.editors.setCurrentWidget(self.source)
-        self.source.setTextCursor(QTextCursor(self.source.document().findBlockByNumber(line - 1)))
-        self.source.centerCursor()
+        self._go_to_line(line)
         self.source.setFocus()
 
     def _show_chosen(self) -> None:
         result = self.chosen
-        self.open_button.setEnabled(bool(result and result.case))
-        failure = result.failure if result else None
+        self.open_button.setEnabled(bool(result and result.case and self._tests.is_current))
+        self.canvas_button.setEnabled(self._site is not None)
+        failure = result.failure if result and self._tests.is_current else None
         self.difference.show_message(f"Line {failure.line or 1}: {failure.message}" if failure else "")
         self.test_chosen.emit()
+
+
+def _line_of(result: ScenarioResult) -> int:
+    return (result.failure and result.failure.line) or (result.case.line if result.case else 1)

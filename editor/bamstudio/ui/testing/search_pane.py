@@ -113,8 +113,10 @@ class SearchPane(QFrame):
             self.back.setText("Back to my run" if aside.inputs else "Close")
 
     def _describe(self, example: ShownExample | None) -> str:
+        if test := self._simulation.model_run.test:
+            return f"The run is a replay of the test “{test.name}”."
         if example is None:
-            return "This run began as an example."
+            return "This run began as an example or a test."
         text = f"The run is an example. {example.name}. {example.note}".strip()
         is_outdated = example.sources != self._session.snapshot.sources
         return f"{text} The model has changed since, so this may no longer happen." if is_outdated else text

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from bamstudio.editing.edit import Place
+from bamstudio.editing.quick_fix import QuickFix
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import counted
 from bamstudio.ui.kit.background import Background
@@ -109,10 +110,18 @@ class TestRun(QObject):
             return "Tests wait for the errors to be fixed"
         return "Tests wait for your trust" if session.needs_trust else "Tests not run"
 
-    def run(self) -> None:
-        """Run all tests now, on the texts as they are in the window, saved or not."""
+    def fixes_for(self, problem: FailedTest) -> list[QuickFix]:
+        from bamstudio.editing.scenarios.accepting import accept, can_accept
+
+        site = self.problems.get(problem)
+        if not (site and self.snapshot and any(map(can_accept, steps := site.result.steps))):
+            return []
+        return [QuickFix("Accept the actual values", partial(accept, site.result, range(len(steps)), self.snapshot))]
+
+    def run(self, is_afresh: bool = False) -> None:
+        """Run now the tests that an edit may have changed, or else all, on the texts as they are in the window."""
         self._session.catch_up()
-        self._start(is_afresh=True)
+        self._start(is_afresh)
 
     def stop(self) -> None:
         """End the run. The next edit starts another."""
@@ -226,4 +235,4 @@ def _as_problem(site: "FailureSite", snapshot: ProjectSnapshot) -> FailedTest:
     address = next((difference.address for difference in site.differences if difference.address), None)
     element = snapshot.element(Place(snapshot.path, address)) if address else None
     line, column = result.failure.line or 1, result.failure.column or 1
-    return FailedTest(FAILED_TEST, _message(result), result.file, line, column, test=result.name, subject=element.name if element else "")
+    return FailedTest(FAILED_TEST, _message(result), result.file, line, column, subject=element.name if element else "")

@@ -55,6 +55,10 @@ class SourceEditor(CodeView):
         self._go_quietly(self._span_of(problem, Lines(self.text)))
         self.setFocus()
 
+    def messages_at(self, offset: int) -> list[str]:
+        pairs = zip(self.underlines, self._messages, strict=True)
+        return [message for mark, message in pairs if mark.start <= offset <= mark.end]
+
     def go_to_definition(self) -> None:
         self._session.catch_up()
         if outline := self._outline:
@@ -77,9 +81,7 @@ class SourceEditor(CodeView):
         if not isinstance(event, QHelpEvent):
             return super().viewportEvent(event)
         offset = self.positions.in_python(self.cursorForPosition(event.pos()).position())
-        pairs = zip(self.underlines, self._messages, strict=True)
-        messages = [message for mark, message in pairs if mark.start <= offset <= mark.end]
-        QToolTip.showText(event.globalPos(), widgets.tooltip("\n".join(messages)), self)
+        QToolTip.showText(event.globalPos(), widgets.tooltip("\n".join(self.messages_at(offset))), self)
         return True
 
     @property
@@ -195,7 +197,9 @@ class SourceEditor(CodeView):
             start = min(lines.offset(problem.line, 1), len(self.text))
             line = self.text[start:].partition("\n")[0].rstrip()
             return Span(start + len(line) - len(line.lstrip()), start + len(line))
-        if problem.code == outdated_name.CODE and (name := _NAME.match(self.text, lines.offset(problem.line, problem.column))):
+        if problem.code == outdated_name.CODE and (
+            name := _NAME.match(self.text, lines.offset(problem.line, problem.column))
+        ):
             return Span(*name.span())
         # The parser names the place at which it gave up, which is often just past the end of a line.
         offset = min(lines.offset(problem.line, problem.column), len(self.text))
