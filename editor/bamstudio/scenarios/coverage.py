@@ -16,7 +16,7 @@ from bamstudio.runtime.trace import StepKind, TraceStep
 from bamstudio.scenarios.rule_outcomes import outcomes_of, possible_outcomes
 from bamstudio.sentences.rule_roles import role_text
 
-_MATCHES = {
+MATCHES = {
     fields.NO_MATCH: "no instance matches",
     fields.ONE_MATCH: "one matches",
     fields.MANY_MATCHES: "several match",
@@ -74,7 +74,7 @@ def items_of(step: TraceStep, causes: Causes) -> Iterator[CoverageItem]:
 def _outcome(step: TraceStep, causes: Causes) -> str:
     kind, element, field, _ = step.site
     if kind is StepKind.POLICY and field:
-        return _MATCHES[field]
+        return MATCHES[field]
     if element.kind in rule_kinds.ROLES:
         return _happened(element, causes) if step.new else ""
     if field is fields.RUNS_WHILE:
@@ -102,7 +102,7 @@ def _possible(element: Element, analysis: Analysis) -> Iterator[str]:
         yield from map(_agent_effect, (*metrics_set_by(element), *events_emitted_by(element)))
     if element.kind is kinds.INBOUND and element.context and not element.is_in_kpi_context:
         is_by_key = instance_search(element, analysis).probes.keys() >= set(full_key(element.context))
-        yield from (what for policy, what in _MATCHES.items() if not (is_by_key and policy is fields.MANY_MATCHES))
+        yield from (what for policy, what in MATCHES.items() if not (is_by_key and policy is fields.MANY_MATCHES))
 
 
 def _possible_for_rules(element: Element, causes: Causes) -> Iterator[str]:

@@ -34,7 +34,7 @@ class Explorer:
         self.random = Random(seed)
         self.trials = Trials(project, self.start)
         self.messages = Messages(project, sample_events(project), self.start)
-        self.variations = Variations(project.analysis, self.messages, self.random)
+        self.variations = Variations(project.analysis, self.messages, self.start, self.random)
         self.best: dict[Fact, Trial] = {}
         self._steered: set[tuple[Fact, Moves]] = set()
 

@@ -57,7 +57,7 @@ class Trial:
     moves: Moves
     facts: Wanted = field(default_factory=dict)
     notes: dict[Fact, Any] = field(default_factory=dict)
-    """This has the value and the bound for a fact about a limit, and the reason for a failure."""
+    """This has the value and the expression's outcome for a fact about a limit, and the reason for a failure."""
     undone: int = 0
     """This counts the transactions that were rolled back."""
     dues: list[timedelta] = field(default_factory=list)
@@ -74,20 +74,22 @@ class Trial:
     def add(self, fact: Fact) -> None:
         self.facts[fact] = 0
 
-    def read(self, element: Element, gauges: Iterable[Gauge], operands: tuple[Any, ...], now: datetime) -> None:
-        """Note the result of each test in an expression that decided its value."""
+    def read(
+        self, element: Element, gauges: Iterable[Gauge], operands: tuple[Any, ...], now: datetime, outcome: Any = None
+    ) -> None:
+        """Note the result of each test that decided the outcome of an expression."""
         for gauge in gauges:
             with suppress(*EVALUATION_ERRORS):
                 result = gauge.read(operands, now)
                 if result is not None and gauge.limit is None:
                     self.add(Fact(FactKind.VARIANT, element, (gauge, result)))
                 elif result is not None and gauge.limit and None not in result:
-                    self.measure(gauge.limit, *result)
+                    self.measure(gauge.limit, result[0], result[1], outcome)
 
-    def measure(self, limit: Limit, value: Any, bound: Any) -> None:
+    def measure(self, limit: Limit, value: Any, bound: Any, outcome: Any = None) -> None:
         """Note a comparison of a value with a limit's bound, if it is the nearest so far on its side."""
         gap = limit.distance(value, bound)
         fact = Fact(FactKind.NEAR_LIMIT, limit.element, (limit, (gap > 0) - (gap < 0)))
         distance = max(abs(gap), 1) if gap else 0
         if fact not in self.facts or distance < self.facts[fact]:
-            self.facts[fact], self.notes[fact] = distance, (value, bound)
+            self.facts[fact], self.notes[fact] = distance, (value, outcome)

@@ -65,8 +65,14 @@ class PossibleFailure:
 def find_example(project: Project, goal: Goal, seed: int = 0, progress: Progress = no_progress) -> Example | None:
     """Return a short example of a goal, or None if the search finds none."""
     explorer = Explorer(project, seed)
-    moves = moves_to(goal, explorer, progress)
-    return None if moves is None else example_of(moves, explorer)
+    if isinstance(goal, Differs):
+        explorer.explore(STEPS, progress)
+        differences = Differences(explorer)
+        moves = differences.find(differences.observer_of(goal.changed), STEPS)
+    else:
+        fact = explored_for(goal, explorer, progress)
+        moves = None if fact is None else explorer.simplest(explorer.best[fact], {fact: 0}).moves
+    return None if moves is None else _example(moves, explorer)
 
 
 def find_failures(project: Project, seed: int = 0, progress: Progress = no_progress) -> list[PossibleFailure]:
@@ -76,26 +82,20 @@ def find_failures(project: Project, seed: int = 0, progress: Progress = no_progr
     return failures_seen(explorer)
 
 
-def moves_to(goal: Goal, explorer: Explorer, progress: Progress) -> Moves | None:
-    if isinstance(goal, Differs):
-        explorer.explore(STEPS // 2, progress)
-        differences = Differences(explorer)
-        return differences.find(differences.observer_of(goal.changed), STEPS)
-    if (fact := fact_of(goal, explorer.project)) is None:
+def explored_for(goal: Happens | CoverageItem, explorer: Explorer, progress: Progress) -> Fact | None:
+    """Explore until a goal is reached without a failure, and return its fact, or None if it was never reached."""
+    if (element := explorer.project.model.find(goal.address)) is None:
         return None
+    fact = (
+        Fact(FactKind.OUTCOME, element, goal.what)
+        if isinstance(goal, CoverageItem)
+        else Fact(FactKind.HAPPENS, element.owner)
+    )
     explorer.explore(2 * STEPS, progress, lambda: fact in explorer.best and not explorer.best[fact].undone)
-    return explorer.simplest(explorer.best[fact], {fact: 0}).moves if fact in explorer.best else None
+    return fact if fact in explorer.best else None
 
 
-def fact_of(goal: Happens | CoverageItem, project: Project) -> Fact | None:
-    if (element := project.model.find(goal.address)) is None:
-        return None
-    if isinstance(goal, Happens):
-        return Fact(FactKind.HAPPENS, element.owner)
-    return Fact(FactKind.OUTCOME, element, goal.what)
-
-
-def example_of(moves: Moves, explorer: Explorer) -> Example:
+def _example(moves: Moves, explorer: Explorer) -> Example:
     steps = (step for step in explorer.trials.play(moves) if step != Advance(ZERO))
     return Example(explorer.start, tuple(steps))
 
@@ -109,7 +109,7 @@ def failures_seen(explorer: Explorer) -> list[PossibleFailure]:
         address, (cause, undone, is_policy) = fact.element.address, fact.detail
         if (address, cause) not in failures:
             trial = explorer.simplest(explorer.best[fact], {fact: 0})
-            example = example_of(trial.moves, explorer)
+            example = _example(trial.moves, explorer)
             failures[address, cause] = PossibleFailure(
                 address, trial.notes[fact], undone and undone.name, is_policy, example
             )

@@ -36,7 +36,7 @@ class LastingConditions:
             if field in kinds.STEADY_CONDITIONS:
                 reads = tuple(dict.fromkeys(part for part in term.walk() if isinstance(part, ValueRead)))
                 lengths = fixed_lengths.get(element, []) if field is rule_kinds.CONDITION else []
-                gauges = tuple(gauges_of(element, term, reads))
+                gauges = tuple(gauges_of(element, field, term, reads))
                 self._conditions.append(_Condition(element, field, reads, gauges, max(lengths, default=ZERO)))
 
     def clear(self) -> None:

@@ -11,6 +11,7 @@ from bamstudio.expressions.codegen import Code, Generator, Namespace
 from bamstudio.expressions.terms import Application, Choice, Constant, Junction, Read, Term
 from bamstudio.expressions.types import Type
 from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Field
 from bamstudio.runtime.trace import Operand, Unread
 from bamstudio.scenarios.search.messages import CENT
 from bamstudio.scenarios.search.moves import DAY, SECOND
@@ -31,6 +32,7 @@ class Limit:
     """A limit is a place where a model compares two quantities."""
 
     element: Element
+    field: Field | None
     subject: str
     """This names the quantity that is compared with the limit."""
     sides: tuple[int, ...]
@@ -57,7 +59,7 @@ class Gauge:
     limit: Limit | None
 
 
-def gauges_of(element: Element, term: Term, operands: tuple[Operand, ...]) -> Iterator[Gauge]:
+def gauges_of(element: Element, field: Field | None, term: Term, operands: tuple[Operand, ...]) -> Iterator[Gauge]:
     """Yield a gauge for each test in an expression whose operands a trace step has."""
     for test, guards in _tests(term, ()):
         namespace = Namespace()
@@ -75,7 +77,7 @@ def gauges_of(element: Element, term: Term, operands: tuple[Operand, ...]) -> It
             is_turned = isinstance(test.arguments[0], Constant)
             value, bound = test.arguments[::-1] if is_turned else test.arguments
             sides = tuple(-side for side in reversed(_SIDES[test.name])) if is_turned else _SIDES[test.name]
-            limit = Limit(element, term_text(value), sides, unit)
+            limit = Limit(element, field, term_text(value), sides, unit)
             result = f"({generator.value(value)}, {generator.value(bound)})"
         yield Gauge(test, namespace.evaluate(f"lambda operands, now: {result} if {decides} else None"), limit)
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from bamstudio.cancellation import checkpoint
 from bamstudio.events.display import flat_fields
 from bamstudio.events.event import Event
+from bamstudio.model import rule_kinds
 from bamstudio.scenarios.search.moves import Moves, Player, Step, TooLongError
 
 TOLERANCE = Decimal("0.000001")
@@ -52,7 +53,9 @@ class Observer(Player):
                 for instance in engine.population.instances
             }
             values[KPIS] = engine.kpis.read_all(now)
-            yield Observation(step, now, list(engine.outbound), [one.reason for one in engine.failures], values)
+            yield Observation(
+                step, now, list(map(_checked, engine.outbound)), [one.reason for one in engine.failures], values
+            )
 
     def observed(self, moves: Moves) -> list[Observation]:
         """Return the observations of some moves, or none if they take too long to run."""
@@ -74,6 +77,13 @@ class Observer(Player):
 
 def is_inexact(value: Any) -> bool:
     return isinstance(value, Decimal) and int(value.normalize().as_tuple().exponent) < TOLERANCE.adjusted()
+
+
+def _checked(event: Event) -> Event:
+    """Return an event without the wording of a rule's alert, on which a test should not depend."""
+    if event.type not in rule_kinds.ALERT_TYPES:
+        return event
+    return Event(event.type, event.time, {name: event.data[name] for name in ("rule", "key")})
 
 
 def _difference(position: int, wanted: Observation, actual: Observation) -> Difference | None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from datetime import timedelta
 from decimal import Decimal
+from itertools import pairwise
 from typing import Any
 
 from bamstudio.expressions.types import NUMBERS
@@ -77,7 +78,7 @@ def _with_first_keys(moves: Moves, messages: Messages) -> Iterator[Moves]:
 def _with_waits_joined(moves: Moves) -> Iterator[Moves]:
     """Yield the moves with one wait added to its neighbour, or with a minute's worth of it kept, so sums stay."""
     waits = [(position, move) for position, move in enumerate(moves) if isinstance(move, timedelta)]
-    for (first, early), (second, late) in zip(waits, waits[1:], strict=False):
+    for (first, early), (second, late) in pairwise(waits):
         yield replaced(replaced(moves, second, early + late), first)
         yield replaced(replaced(moves, second), first, early + late)
         if (odd := early % MINUTE) and late % MINUTE:

@@ -101,7 +101,8 @@ class Trials(Player):
         term = self.project.analysis.term(holder, its_field) if its_field else None
         if (element, its_field) not in self._gauges:
             is_measured = term and its_field not in kinds.STEADY_CONDITIONS and kind is not StepKind.POLICY
-            self._gauges[element, its_field] = list(gauges_of(element, term, reads)) if term and is_measured else []
+            gauges = gauges_of(element, its_field, term, reads) if term and is_measured else ()
+            self._gauges[element, its_field] = list(gauges)
         reading = self._readings[id(step.site)] = _Reading(self._gauges[element, its_field], self.windows.follows(step))
         return reading
 
@@ -124,7 +125,7 @@ class Trials(Player):
             self.windows.note(step, now, self._trial)
         # While a trigger that does not repeat stays true, a limit that is a little off changes nothing.
         if reading.gauges and not (kind is StepKind.TEST and step.old):
-            self._trial.read(element, reading.gauges, step.operands, now)
+            self._trial.read(element, reading.gauges, step.operands, now, step.new)
 
     def _variant(self, step: TraceStep) -> str | None:
         """Name the way in which a step ran, if it is one that shows more mistakes than the first run of its element."""

@@ -1,8 +1,8 @@
 """This module changes a sequence of moves at random, in the ways that are likely to bring about something new."""
 
 from collections.abc import Iterator
-from datetime import timedelta
-from itertools import accumulate
+from datetime import datetime, timedelta
+from itertools import accumulate, islice
 from random import Random
 
 from bamstudio.analysis.analysis import Analysis
@@ -14,17 +14,19 @@ from bamstudio.model.elements import Element
 from bamstudio.model.periods import Rolling, period_of
 from bamstudio.scenarios.search.facts import Trial
 from bamstudio.scenarios.search.messages import Messages
-from bamstudio.scenarios.search.moves import HOUR, MINUTE, SECOND, Ending, Message, Move, Moves, replaced, tidied
+from bamstudio.scenarios.search.moves import DAY, HOUR, MINUTE, SECOND, Ending, Message, Move, Moves, replaced, tidied
 
 _USUAL_WAITS = (MINUTE, 2 * MINUTE, 5 * MINUTE, 10 * MINUTE, 20 * MINUTE, HOUR, 3 * HOUR)
+_UNUSUAL_DAYS = 12
 
 
 class Variations:
     """This class makes up sequences of moves, and varies those that a search has found useful."""
 
-    def __init__(self, analysis: Analysis, messages: Messages, random: Random) -> None:
+    def __init__(self, analysis: Analysis, messages: Messages, start: datetime, random: Random) -> None:
         self._messages, self._random = messages, random
         self._lengths = list(dict.fromkeys(_lengths(analysis))) or [HOUR]
+        self._later_starts = list(_later_starts(analysis, start))
         self._endings = [Ending(context.id) for context in _ended_only_by_hand(analysis)]
 
     def opening(self, event: Element) -> Moves:
@@ -44,6 +46,8 @@ class Variations:
             moves = (*moves, (due // SECOND + random.choice((0, 1, 1, 60))) * SECOND)
             if random.random() < 0.4:
                 return tidied(moves)
+        if self._later_starts and random.random() < 0.05:
+            moves = (random.choice(self._later_starts), *moves[bool(moves) and isinstance(moves[0], timedelta) :])
         for _ in range(random.choice((1, 1, 2, 2, 3, 5))):
             moves = self._changed(moves, other.moves)
         return tidied(moves)
@@ -102,7 +106,18 @@ def _lengths(analysis: Analysis) -> Iterator[timedelta]:
         if isinstance(period, Rolling) and isinstance(period.duration, timedelta):
             yield period.duration
     if analysis.model.of_kind(kinds.REPEATING_PERIOD):
-        yield from (24 * HOUR, 31 * 24 * HOUR)
+        yield from (DAY, 31 * DAY)
+
+
+def _later_starts(analysis: Analysis, start: datetime) -> Iterator[timedelta]:
+    """Yield waits that lead to the edges of a calendar's days, to its weekend and to its first unusual days."""
+    for calendar in filter(None, analysis.calendars.values()):
+        yield from (7 * HOUR, 22 * HOUR, *(days * DAY + 7 * HOUR for days in range(1, 7)))
+        midnight = start.astimezone(analysis.model.zone).replace(hour=0, minute=0)
+        days = [midnight + number * DAY for number in range(2, 366)]
+        usual = [sum((closes - opens for opens, closes in hours), ZERO) for hours in calendar.week]
+        unusual = (day for day in days if calendar.between(day, day + DAY) != usual[day.weekday()])
+        yield from ((day - midnight).days * DAY - DAY + 7 * HOUR for day in islice(unusual, _UNUSUAL_DAYS))
 
 
 def _ended_only_by_hand(analysis: Analysis) -> Iterator[Element]:

@@ -106,5 +106,5 @@ class Windows:
         unit: Any = SECOND,
     ) -> Limit:
         if (key := (element, f"{subject}{length}")) not in self._limits:
-            self._limits[key] = Limit(element, subject, sides, unit)
+            self._limits[key] = Limit(element, None, subject, sides, unit)
         return self._limits[key]
