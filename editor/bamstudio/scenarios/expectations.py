@@ -58,8 +58,7 @@ def check_events(step: ExpectEvents, engine: Engine) -> Check:
     for position, wanted, event in _paired(expected, emitted, _have_same_type if types_agree else _have_same_title):
         path = ("expect_events", position)
         if event is None:
-            title = event_title(wanted)
-            comparisons.append(Comparison(Match.MISSING, path, title, wanted, None, f"{title} was not emitted"))
+            comparisons.append(_not_emitted(wanted, path, engine.project))
         elif wanted is None:
             title, actual = event_title(event), as_expected(event, zone)
             comparisons.append(Comparison(Match.SURPLUS, path, title, None, actual, f"{title} was also emitted"))
@@ -110,6 +109,13 @@ def _paired(
         yield position, wanted, actual[found]
         taken = found + 1
     yield from ((len(expected), None, rest) for rest in actual[taken:])
+
+
+def _not_emitted(wanted: ExpectedEvent, path: KeyPath, project: Project) -> Comparison:
+    title = event_title(wanted)
+    if wanted.type in rule_kinds.ALERT_TYPES and not project.model.of_kind(*rule_kinds.RULES):
+        return Comparison(Match.UNKNOWN_NAME, path, title, wanted, None, f"The model has no rule to raise {title}.")
+    return Comparison(Match.MISSING, path, title, wanted, None, f"{title} was not emitted")
 
 
 def _have_same_type(wanted: ExpectedEvent, event: Event) -> bool:

@@ -32,11 +32,8 @@ def accept(result: ScenarioResult, positions: Collection[int], ran: ProjectSnaps
     steps = {position: result.steps[position] for position in sorted(positions)}
 
     def change(text: YamlText) -> YamlText:
-        for position, step in steps.items():
-            if can_accept(step):
-                path = test.path_of(position)
-                text = text.put(path, _mended(text.get(path), step.differences))
-        return text
+        paths = {test.path_of(position): step for position, step in steps.items() if can_accept(step)}
+        return text.put_all({path: _mended(text.get(path), step.differences) for path, step in paths.items()})
 
     edit = planned("Accept the actual values", result.file, change, snapshot)
     left = (f"Line {step.line} needs your decision: {why}" for step in steps.values() if (why := _left_over(step)))

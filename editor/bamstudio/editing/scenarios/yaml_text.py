@@ -1,6 +1,6 @@
 """This module changes values and lists in a YAML text, and leaves its comments, order and style as they are."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -26,8 +26,17 @@ class YamlText:
         return value_at(self._root.value, path)
 
     def put(self, path: KeyPath, value: Any) -> "YamlText":
-        own = self._opened(path[:-1])
-        return own._patched(path, value, lambda patch, node: patch.put(node, value))
+        return self.put_all({path: value})
+
+    def put_all(self, values: Mapping[KeyPath, Any]) -> "YamlText":
+        """Give new values to the nodes at some paths, none of which lies within another."""
+        own, wanted = self, self.get()
+        for path, value in values.items():
+            own, wanted = own._opened(path[:-1]), with_value(wanted, path, value)
+        patch = Patch(own._lines, own._root)
+        for path, value in values.items():
+            patch.put(own._node(path), value)
+        return own._checked(patch.result(), (), wanted)
 
     def insert(self, path: KeyPath, position: int, item: Any) -> "YamlText":
         items = self.get(path)
@@ -121,8 +130,7 @@ class YamlText:
         except InputError:
             changed = None
         if changed is None or changed.get() != with_value(self.get(), path, wanted):
-            line = self._node(path).event.start_mark.line + 1
-            raise InputError("The way this is written allows no safe change. Edit it in the YAML.", self._file, line)
+            raise InputError("The way this is written allows no safe change here. Make it in the YAML.", self._file)
         return changed
 
 

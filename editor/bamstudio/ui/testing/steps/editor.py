@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QApplication, QLayout, QPushButton, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QLayout, QPushButton, QToolButton, QScrollArea, QVBoxLayout, QWidget
 
 from bamstudio.editing.scenarios.changes import StepPlace, TestPlace, WrittenStep
 from bamstudio.editing.scenarios.rows import StepRow
@@ -124,7 +124,7 @@ class StepEditor(QWidget):
             self.drop()
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             focused = QApplication.focusWidget()
-            (focused if isinstance(focused, QPushButton) else self.apply_button).click()
+            (focused if isinstance(focused, QPushButton | QToolButton) else self.apply_button).click()
         else:
             super().keyPressEvent(event)
 

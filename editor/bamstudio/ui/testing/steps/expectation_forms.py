@@ -207,7 +207,8 @@ class FailuresForm(_ExpectationForm):
         reasons = {str(number): text for number, text in enumerate([*listed, *unlisted[:_MAX_OFFERED], None], 1)}
         ticked = list(reasons)[: len(listed) if written else -1]
         self.values = ValueRows({number: Term(f"Failure {number}") for number in reasons}, reasons, {}, ticked)
-        note = f"{counted(len(seen.failures), 'event')} failed since the last check. A part of each message is enough."
+        failed = counted(len(seen.failures), "event") if seen.failures else "No event"
+        note = f"{failed} failed since the last check. A part of each message is enough."
         self._column.addWidget(widgets.label(note, "help", True))
         self._column.addWidget(self.values)
         self.setFocusProxy(self.values.ticks["1"])

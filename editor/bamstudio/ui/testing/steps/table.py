@@ -152,7 +152,7 @@ def _cells(row: StepRow, words: Vocabulary, result: StepResult | None) -> list[l
     step = [_Text(sentence(row, words), colour)]
     listed = _shortened(lines(row, words, None if is_skipped else result))
     expected = [_Text(line.expected, colour) for line in listed]
-    actual = [_Text(line.actual, "error" if line.differs else "muted") for line in listed]
+    actual = [_Text(line.actual, "error" if line.differs else colour) for line in listed]
     if is_skipped and listed:
         actual[0] = _Text("not run", "muted")
     if problem := row.error or (result.message if result and not result.differences else ""):

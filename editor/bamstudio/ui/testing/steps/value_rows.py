@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
@@ -15,10 +16,11 @@ from bamstudio.events.conversion import convert
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import Type
 from bamstudio.sentences.durations import parse_typed_duration
-from bamstudio.ui.kit import widgets
+from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.duration_text import editable_duration
 
 MARGINS = (12, 2, 12, 6)
+_FEW = 5
 
 
 class ValueLine(QLineEdit):
@@ -64,7 +66,12 @@ class ValueRows(QWidget):
         rows.setContentsMargins(0, 0, 0, 0)
         rows.setVerticalSpacing(3)
         others = sorted(terms, key=lambda name: terms[name].is_minor)
-        for row, name in enumerate(dict.fromkeys([*written, *ticked, *others])):
+        names = dict.fromkeys([*written, *ticked, *others])
+        if len(names) > _FEW:
+            none = widgets.link("Tick none", icons.NONE, partial(self._tick_all, False))
+            every = widgets.link("Tick all", icons.NONE, partial(self._tick_all, True))
+            rows.addLayout(widgets.row(none, every, None), 0, 0, 1, 2)
+        for row, name in enumerate(names, 1):
             term = terms.get(name, Term(f"{name} (unknown)"))
             tick = self.ticks[name] = QCheckBox(widgets.without_mnemonic(shortened(term.name, 26)))
             tick.setToolTip(widgets.tooltip(f"{term.name} ({name})"))
@@ -75,6 +82,10 @@ class ValueRows(QWidget):
             line.textEdited.connect(lambda _, tick=tick: tick.setChecked(True))
             rows.addWidget(tick, row, 0)
             rows.addWidget(line, row, 1)
+
+    def _tick_all(self, is_ticked: bool) -> None:
+        for tick in self.ticks.values():
+            tick.setChecked(is_ticked)
 
     def written(self) -> dict[str, Any]:
         return {name: line.written() for name, line in self.lines.items() if self.ticks[name].isChecked()}
