@@ -96,7 +96,7 @@ def test_accepting_lists_the_alerts_and_failures_that_were_not_expected(case):
       - {send: Paid_Out, data: {machine: "007", amount: lots}}
       - expect_failures: []
       - expect_events: []
-      - expect_kpis: {total_cash: 1}
+      - expect_kpis: {lowest_cash: 1}
 """
     mended, _ = case(steps).accepted()
     assert "'lots' is not" in mended

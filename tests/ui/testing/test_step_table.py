@@ -45,7 +45,7 @@ def test_a_test_is_written_in_the_table_fails_in_problems_and_accepts_the_new_va
     user.press("Tab", "Tab")
     user.type("lots")
     user.press("Return")
-    assert steps.editor.error.text() == "In cash, 'lots' is not a decimal."
+    assert steps.editor.error.text() == "In cash, 'lots' is not an integer."
     user.type("2200")
     user.press("Return", "A")
     user.type("30 min")

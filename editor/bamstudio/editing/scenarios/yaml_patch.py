@@ -1,6 +1,6 @@
 """This module collects the smallest replacements that give the nodes of a YAML text new values."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import Any
 
@@ -76,16 +76,16 @@ class Patch:
         self._replacements.append(Replacement(*span, ""))
 
     def _put_items(self, node: Written, items: list[Any]) -> None:
-        removed: list[int] = []
+        partners = dict(_partners(node.value, items, range(len(node.value)), range(len(items)), (inline, _kind)))
         added: dict[int, list[Any]] = {}
-        matcher = SequenceMatcher(None, list(map(inline, node.value)), list(map(inline, items)))
-        for _, start, end, new_start, new_end in matcher.get_opcodes():
-            paired = min(end - start, new_end - new_start)
-            for offset in range(paired):
-                self.put(node.children[start + offset], items[new_start + offset])
-            removed += range(start + paired, end)
-            added.setdefault(end, []).extend(items[new_start + paired : new_end])
-        self.change_entries(node, removed, added)
+        position = 0
+        for at, item in enumerate(items):
+            if at in partners:
+                self.put(node.children[partners[at]], item)
+                position = partners[at] + 1
+            else:
+                added.setdefault(position, []).append(item)
+        self.change_entries(node, set(range(len(node.value))) - set(partners.values()), added)
 
     def _note_change(self, node: Written | None) -> None:
         while node:
@@ -165,3 +165,25 @@ class Patch:
 
     def _column(self, offset: int) -> int:
         return offset - line_start(self._text, offset)
+
+
+def _partners(
+    old: list[Any], new: list[Any], old_part: range, new_part: range, labels: Sequence[Callable[[Any], str]]
+) -> Iterator[tuple[int, int]]:
+    """Yield the position of each new item with that of the old one whose text it takes over, and so its comments.
+
+    Items are matched by the first way of labelling them, and those that are left over by the next.
+    """
+    if not (labels and old_part and new_part):
+        return
+    matcher = SequenceMatcher(None, [labels[0](old[at]) for at in old_part], [labels[0](new[at]) for at in new_part])
+    for outcome, start, end, new_start, new_end in matcher.get_opcodes():
+        if outcome == "equal":
+            yield from zip(new_part[new_start:new_end], old_part[start:end], strict=True)
+        else:
+            yield from _partners(old, new, old_part[start:end], new_part[new_start:new_end], labels[1:])
+
+
+def _kind(item: Any) -> str:
+    """Return what tells items apart when they are edited: an event's type, and nothing for other items."""
+    return inline(item.get("type")) if isinstance(item, dict) else ""

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from PySide6.QtCore import QRect, QSize, Qt, Signal
-from PySide6.QtGui import QDropEvent, QIcon, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QDropEvent, QIcon, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 
 from bamstudio.editing.scenarios.rows import Line, StepRow, lines, sentence
@@ -83,6 +83,11 @@ class StepTable(QTreeWidget):
                     column, widgets.tooltip(result.message if column and result and result.message else text)
                 )
         self.doItemsLayout()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # When a step can move no further, its key arrives here, and must not move the selection instead.
+        if not event.modifiers() & Qt.KeyboardModifier.AltModifier:
+            super().keyPressEvent(event)
 
     def dropEvent(self, event: QDropEvent) -> None:
         point = event.position().toPoint()
