@@ -16,6 +16,7 @@ from bamstudio.errors import InputError, counted
 from bamstudio.project.folders import SCENARIO_SUFFIX, scenario_files, scenarios_beside
 from bamstudio.project.formats.model_names import is_of_another_model
 from bamstudio.project.loading import load_project
+from bamstudio.runtime.resources import require_trust
 from bamstudio.scenarios.coverage import Coverage
 from bamstudio.scenarios.runner import ScenarioResult, run_scenario
 from bamstudio.scenarios.scenario_file import read_scenario
@@ -31,6 +32,15 @@ from bamstudio.workspace.protected_files import scenario_inputs
 @click.option("--coverage", "shows_coverage", is_flag=True, help="List the outcomes that no test brings about.")
 @click.option("--mutate", is_flag=True, help="Plant one mistake at a time, and list those that no test notices.")
 @click.option("--format", "output_format", type=click.Choice(["text", "json"]), help="The format of --mutate's list.")
+@click.option(
+    "--generate",
+    "new_file",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write tests for what a model's scenarios leave untested, to this new file.",
+)
+@click.option("--mistake", metavar="ID", help="Generate only the test that notices this planted mistake.")
+@click.option("--seed", type=click.IntRange(min=0), help="The seed of --generate's search. The default is 0.")
 @parameters.set_option
 @parameters.trust_option
 def command(
@@ -39,6 +49,9 @@ def command(
     shows_coverage: bool,
     mutate: bool,
     output_format: str | None,
+    new_file: Path | None,
+    mistake: str | None,
+    seed: int | None,
     overrides: tuple[tuple[str, str], ...],
     trust_code: bool,
 ) -> None:
@@ -47,6 +60,12 @@ def command(
         raise click.UsageError("--mutate cannot be combined with --junit or --coverage.")
     if output_format and not mutate:
         raise click.UsageError("--format needs --mutate.")
+    if new_file:
+        if mutate or junit or shows_coverage or len(paths) > 1 or paths[0].name.endswith(SCENARIO_SUFFIX):
+            raise click.UsageError("--generate takes one model, and none of --mutate, --junit and --coverage.")
+        raise SystemExit(_generate(paths[0], dict(overrides), trust_code, new_file, mistake, seed or 0))
+    if mistake or seed is not None:
+        raise click.UsageError("--mistake and --seed need --generate.")
     files = [file for path in paths for file in _scenarios_at(path)]
     if not files:
         raise InputError(f"There is no *{SCENARIO_SUFFIX} file here. Write one, or use --generate FILE.", paths[0])
@@ -83,6 +102,19 @@ def command(
     if junit:
         _write_junit(results, junit)
     raise SystemExit(2 if has_unusable_file else 1 if failed else 0)
+
+
+def _generate(
+    model: Path, overrides: dict[str, str], trust_code: bool, file: Path, mistake: str | None, seed: int
+) -> int:
+    from bamstudio.cli.generated_tests import write_test_against, write_tests  # networkx is slow to import.
+
+    project = require_valid(load_project(model, overrides, trust_code))
+    require_trust(project)
+    if mistake:
+        return write_test_against(project, mistake, file, seed)
+    write_tests(project, file, seed)
+    return 0
 
 
 def _scenarios_at(path: Path) -> list[Path]:

@@ -1,10 +1,10 @@
 """This module chooses what each generated test expects, and spells out its steps.
 
-A test expects every outbound event and failure. Of the values, it expects those that it is about, those that show a
-planted mistake, and those whose kind of change the file has not yet checked.
+A test expects every outbound event and failure. Of the values, it expects those that it is about, those that its last
+step changes, those that show a planted mistake, and those whose kind of change the file has not yet checked. A test
+that is about nothing in particular expects every change, and at its end every value.
 """
 
-from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
@@ -30,8 +30,8 @@ from bamstudio.scenarios.search.observations import (
 )
 
 _Entry = dict[str, Any]
-_TIMES_CHECKED = 2
-_LAST_STEPS = 6
+_FEW_SUBJECTS = 5
+_LAST_STEPS = 20
 """In a long test, the values that it is about are checked only in this many steps at its end."""
 
 
@@ -40,7 +40,7 @@ class Checks:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._checked: Counter[tuple[Any, ...]] = Counter()
+        self._checked: set[tuple[Any, ...]] = set()
         contexts = project.model.of_kind(kinds.CONTEXT)
         self._keys = {context.id: {key.id for key in context.keys} for context in contexts}
 
@@ -49,52 +49,56 @@ class Checks:
         needed = {(found.position, found.subject, found.name) for found in differences if found}
         own, entries = self._own_values(draft), list[_Entry]()
         before: dict[Subject, dict[str, Any]] = {}
+        has_failures = any(one.failures for one in observed)  # Otherwise any failure fails the test by itself.
         for position, now in enumerate(observed):
             if now.step != Advance(ZERO):
                 entries.append(self._input(now.step))
             is_last = position == len(observed) - 1
-            if now.failures or (position, FAILURES, "") in needed:
+            if now.failures or (has_failures and (position, FAILURES, "") in needed):
                 entries.append({"expect_failures": now.failures})
             # A check just before an alert shows that it does not come too early.
             if is_last or now.events or observed[position + 1].events or (position, EVENTS, "") in needed:
                 entries.append(self._events(now))
             for subject, values in now.values.items():
-                old, is_near_end = before.get(subject, {}), position >= len(observed) - _LAST_STEPS
-                names = [
-                    name
-                    for name, value in values.items()
-                    if self._is_new(now.step, subject, name, old.get(name), value, is_last)
-                    or (position, subject, name) in needed
-                    or (
-                        (subject[0], name) in own
-                        and is_near_end
-                        and (value != old.get(name) or (is_last and len(now.values) < 5))
-                    )
-                ]
+                old, steps_left = before.get(subject, {}), len(observed) - 1 - position
+                is_in_focus = steps_left < _LAST_STEPS and (
+                    len(now.values) <= _FEW_SUBJECTS or subject not in before or subject == KPIS
+                )
+                names = []
+                for name, value in values.items():
+                    is_own, is_changed = (subject[0], name) in own, _is_changed(name, old, value)
+                    is_wanted = is_changed and (is_own or is_last or not draft.subjects)
+                    is_wanted |= is_last and (is_own or not draft.subjects)
+                    if (
+                        (is_changed and self._is_new(now.step, subject, name, old.get(name), value))
+                        or (position, subject, name) in needed
+                        or (is_wanted and is_in_focus and name not in self._keys.get(subject[0], ()))
+                    ):
+                        names.append(name)
                 if names:
                     entries.append(self._values(subject, {name: values[name] for name in names}))
             before = now.values
         return entries or [{"expect_events": []}]
 
     def _own_values(self, draft: Draft) -> set[tuple[str, str]]:
-        """Return the values that a draft's subjects are, give or read, each by its context's id and its own."""
+        """Return the values that a draft's subjects are, give, read or change, each by its context's id and its own."""
         terms = (term for (element, _), term in self._project.analysis.terms.items() if element.owner in draft.subjects)
         values = [*draft.subjects, *(value for term in terms for value in values_read(term))]
+        values += (
+            effect.owner
+            for subject in draft.subjects
+            if subject.kind is kinds.TRIGGER
+            for effect in self._project.causes.effects(subject)
+        )
         rules = (subject for subject in draft.subjects if subject.kind in rule_kinds.RULES)
         values += (rule.by_id[name] for rule in rules for name in ("verdict", "violations"))
         return {("" if one.is_in_kpi_context else one.context.id, one.id) for one in values if one.context}
 
-    def _is_new(self, step: Step, subject: Subject, name: str, old: Any, value: Any, is_last: bool) -> bool:
-        """Tell whether the file has yet to check this kind of step with this effect on a value, and count it."""
-        if name in self._keys.get(subject[0], ()) or (name == STATE and value == "active"):
-            return False
-        cause = step.type if isinstance(step, Send) else type(step)
-        if value == old:
-            kind, times = (cause, subject[0], name), int(is_last and bool(value))
-        else:
-            kind, times = (cause, subject[0], name, bool(old), bool(value)), _TIMES_CHECKED if old and value else 1
-        is_new = self._checked[kind] < times
-        self._checked[kind] += is_new
+    def _is_new(self, step: Step, subject: Subject, name: str, old: Any, value: Any) -> bool:
+        """Tell whether the file has yet to check this kind of step with this change of a value, and count it."""
+        kind = step.type if isinstance(step, Send) else type(step), subject[0], name, bool(old), bool(value)
+        is_new = kind not in self._checked
+        self._checked.add(kind)
         return is_new
 
     def _input(self, step: Step) -> _Entry:
@@ -129,6 +133,11 @@ class Checks:
         if isinstance(value, list):
             return list(map(self._written, value))
         return value.quantize(TOLERANCE) if is_inexact(value) else localized(value, self._project.model.zone)
+
+
+def _is_changed(name: str, old: dict[str, Any], value: Any) -> bool:
+    """Tell whether a step changed a value. That a new instance is active and has zeros goes without saying."""
+    return bool(value != old[name]) if name in old else name != STATE and (value is False or bool(value))
 
 
 def _tolerance(values: Any) -> _Entry:

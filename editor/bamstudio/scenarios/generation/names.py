@@ -1,22 +1,24 @@
 """This module names generated tests, by saying in plain words what happens in them."""
 
+from collections.abc import Iterable
 from datetime import timedelta
 from itertools import groupby
 from typing import Any
 
+from bamstudio.errors import counted
 from bamstudio.expressions.display import readable
+from bamstudio.expressions.terms import Constant
+from bamstudio.expressions.types import Type
 from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.project.loading import Project
-from bamstudio.replay.inputs import Advance, End
-from bamstudio.replay.sendable_events import filtered_values
-from bamstudio.scenarios.search.facts import Fact, FactKind, Trial
+from bamstudio.replay.inputs import Advance, End, Send
+from bamstudio.scenarios.search.facts import Fact, FactKind, Trial, Variant
 from bamstudio.scenarios.search.limits import ABOVE, AT, BELOW
 from bamstudio.scenarios.search.moves import Step
 from bamstudio.scenarios.search.observations import EVENTS, FAILURES, KPIS, STATE, Difference, Observation
 from bamstudio.scenarios.search.value_groups import type_name_of
 from bamstudio.sentences.durations import exact_duration
-from bamstudio.sentences.rule_roles import role_text
 
 _SIDES = {BELOW: "just below the limit", AT: "exactly the limit", ABOVE: "just above the limit"}
 _VERBS = {kinds.TRIGGER: "fires", kinds.OUTBOUND: "is emitted", kinds.INBOUND: "is delivered"}
@@ -28,9 +30,9 @@ class Names:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        words = {word for asked in filtered_values(project.analysis).values() for word in asked}
-        roles = project.model.of_kind(*rule_kinds.ROLES)
-        self._words = words | {word for role in roles for word in role_text(role, project.causes).split(" or ")}
+        tests = (part for term in project.analysis.terms.values() for part in term.walk() if part.type is Type.BOOLEAN)
+        compared = (operand for test in tests for operand in test.parts if isinstance(operand, Constant))
+        self._words = {constant.value for constant in compared if constant.type is Type.STRING} - {""}
         """These values of fields say better than an event's type what has happened."""
 
     def of_fact(self, fact: Fact, trial: Trial, observed: list[Observation]) -> str:
@@ -40,20 +42,20 @@ class Names:
             value, outcome = trial.notes[fact]
             place = _SIDES[side] if trial.facts[fact] <= 1 else _SIDES[side].removeprefix("just ")
             result = self._result(owner, limit.field is rule_kinds.CLEARS_WHEN, outcome, observed)
-            return f"{result} when {limit.subject} is {_shown(value)}, {place}"
+            return f"{result} when {limit.subject} is {_shown(value)}" + f", {place}" * (len(limit.sides) == 2)
         if fact.kind is FactKind.RUNS_OUT:
             length = exact_duration(fact.detail, self._project.analysis.calendar_counted_by(owner))
             return f"{owner.name} is violated after {length}, and not before"
         if fact.kind is FactKind.HAPPENS:
             verb = "is violated" if owner.kind in rule_kinds.RULES else _VERBS.get(owner.kind, "runs")
             return f"{owner.name} {verb} {self._after(observed)}"
-        return f"{owner.name}: {fact.detail} {self._after(observed)}"
+        return f"{_sentence(owner, fact.detail)} {self._after(observed)}"
 
     def of_difference(self, difference: Difference, observed: list[Observation]) -> str:
         last, after = observed[difference.position], self._after(observed[: difference.position + 1])
         if difference.subject == EVENTS:
             emitted = dict.fromkeys(self._alert(event.type, event.data) for event in last.events)
-            return f"{' and '.join(list(emitted)[:2]) or 'no more is emitted'} {after}"
+            return f"{' and '.join(list(emitted)[:2]) or 'no alert comes'} {after}"
         if difference.subject == FAILURES:
             return f"{'there is a failure' if last.failures else 'nothing fails'} {after}"
         value = last.values[difference.subject][difference.name]
@@ -65,8 +67,15 @@ class Names:
             name = self._context(difference.subject[0]).by_id[difference.name].name
         return f"{name} is {_shown(value)} {after}"
 
-    def of_values(self, observed: list[Observation]) -> str:
-        return f"the values {self._after(observed)}"
+    def of_tour(self, facts: Iterable[Fact], observed: list[Observation]) -> str:
+        """Name a test that is for many small facts after the most telling one."""
+        variants = [fact for fact in facts if isinstance(fact.detail, Variant)]
+        order = list(Variant)
+        variants.sort(key=lambda fact: (order.index(fact.detail), fact.element.kind is not kinds.TRIGGER))
+        if not variants:
+            return f"every value {self._after(observed)}"
+        events = counted(sum(isinstance(one.step, Send) for one in observed), "event")
+        return f"{variants[0].element.owner.name} {variants[0].detail}, in a run of {events} that checks every value"
 
     def _result(self, owner: Element, is_clearing: bool, outcome: Any, observed: list[Observation]) -> str:
         """Say what an element does at the end of a test."""
@@ -116,6 +125,14 @@ class Names:
         inbound = [event for event in self._project.analysis.correlated_events if type_name_of(event) == step.type]
         is_named = len(inbound) == 1 and not inbound[0].get(fields.FILTER)
         return " ".join(words) or (inbound[0].name if is_named else step.type.replace("_", " "))
+
+
+def _sentence(element: Element, outcome: str) -> str:
+    """Put an element's name in the place of the pronoun with which an outcome begins, or else before it."""
+    first, _, rest = outcome.partition(" ")
+    return {"it": f"{element.name} {rest}", "its": f"{element.name}: the {rest}"}.get(
+        first, f"{element.name}: {outcome}"
+    )
 
 
 def _shown(value: Any) -> str:

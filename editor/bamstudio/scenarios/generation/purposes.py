@@ -104,7 +104,7 @@ class Drafter:
             if len(gained(trial)) > len(has) and trial.undone <= tour.undone and len(trial.moves) <= _LONGEST_TOUR + 4:
                 tour = trial
         tour = explorer.simplest(tour, gained(tour))
-        return Draft(self.names.of_values(self._observer.observed(tour.moves)), tour, [], gained(tour))
+        return Draft(self.names.of_tour(gained(tour), self._observer.observed(tour.moves)), tour, [], gained(tour))
 
 
 def _hand_over(wanted: Wanted, drafts: list[Draft]) -> bool:

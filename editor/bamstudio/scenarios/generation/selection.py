@@ -7,7 +7,7 @@ from bamstudio.scenarios.generation.drafts import Draft, Mistake
 from bamstudio.scenarios.generation.names import Names
 from bamstudio.scenarios.search.differences import Differences
 from bamstudio.scenarios.search.explorer import Explorer
-from bamstudio.scenarios.search.facts import Wanted
+from bamstudio.scenarios.search.facts import FactKind, Wanted
 from bamstudio.scenarios.search.moves import Message, Moves
 
 FEW_TESTS = 36
@@ -39,17 +39,21 @@ class Selection:
         return True
 
     def reduce(self) -> None:
-        """Drop the drafts whose work others can do. A limit stays with a test that is named after its element."""
+        """Drop the drafts whose work others can do. Those named after a limit go only if there are too many tests."""
         for draft in self.drafts[::-1]:
-            is_named = draft.is_of_limit or bool(draft.subjects and draft.wanted)
-            self._drop(draft, [other for other in self.drafts if not is_named or other.subjects == draft.subjects])
-        for draft in sorted(self.drafts[::-1], key=lambda draft: draft.is_of_limit):
-            if len(self.drafts) > FEW_TESTS and not draft.is_of_limit:
-                self._drop(draft, self.drafts)
+            if not draft.is_of_limit:
+                self._drop(draft, self._alike(draft) if draft.subjects and draft.wanted else self.drafts)
+        for draft in sorted(self.drafts[::-1], key=lambda draft: not draft.is_of_limit):
+            shows_both_sides = any(fact.kind is FactKind.RUNS_OUT for fact in list(draft.wanted)[:1])
+            if len(self.drafts) > FEW_TESTS and not shows_both_sides:
+                self._drop(draft, self._alike(draft) if draft.is_of_limit else self.drafts)
         tried: set[tuple[Draft, Draft]] = set()
         while len(self.drafts) > FEW_TESTS and (pair := next((one for one in self._pairs() if one not in tried), None)):
             tried.add(pair)
             self._join(*pair)
+
+    def _alike(self, draft: Draft) -> list[Draft]:
+        return [other for other in self.drafts if other.subjects == draft.subjects]
 
     def _drop(self, draft: Draft, heirs: list[Draft]) -> None:
         """Drop a draft, if its headline can go to one of the heirs and all else that it does to any other draft."""
@@ -67,7 +71,6 @@ class Selection:
             mistakes.append((heir, mistake))
         for heir, wanted in facts:
             heir.wanted.update(wanted)
-            heir.is_of_limit |= draft.is_of_limit and heir.subjects == draft.subjects
         for heir, mistake in mistakes:
             heir.mistakes.append(mistake)
         self.drafts.remove(draft)

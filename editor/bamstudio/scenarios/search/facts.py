@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from enum import IntEnum, auto
+from enum import IntEnum, StrEnum, auto
 from typing import Any, NamedTuple
 
 from bamstudio.expressions.errors import EVALUATION_ERRORS
@@ -27,7 +27,19 @@ class FactKind(IntEnum):
     FAILS = auto()
     """The detail is a `Fault`."""
     VARIANT = auto()
-    """Something runs in a way that can show a mistake, such as a reset of a counter that is not zero."""
+    """Something runs in a way that can show a mistake. The detail is a `Variant`, or a gauge and its result."""
+
+
+class Variant(StrEnum):
+    """A variant is a way in which an element can run. Its text follows the element's name in the name of a test."""
+
+    STAYS_TRUE = "fires only once while its condition stays true"
+    AGAIN = "happens a second time"
+    AMONG_SEVERAL = "reaches only its own instance"
+    KEEPS = "keeps its value"
+    REPLACES = "gets a new value"
+    COUNTS_ON = "changes again"
+    SETS = "gets its value"
 
 
 class Fact(NamedTuple):

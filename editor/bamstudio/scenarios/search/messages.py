@@ -39,7 +39,7 @@ class Domain:
         self, slot: Slot, group: ValueGroup, sampled: list[Any], position: int, start: datetime, gives_time: bool
     ) -> None:
         type_, self._bounds = slot.field.type, slot.field.bounds
-        self.type = type_
+        self.type, self.group = type_, group
         self.key = group.key if type_ in (Type.STRING, Type.INTEGER) else None
         constants = [value for value in group.constants if _family(type_of(value)) is _family(type_)]
         self.usual: list[Any]

@@ -39,6 +39,7 @@ def shrunk(moves: Moves, works: Callable[[Moves], bool], messages: Messages) -> 
                     accepts((*moves[: end - size], *moves[end:]))
             size = size // 2 if size != 3 else 2
         any(map(accepts, _with_first_keys(moves, messages)))
+        any(map(accepts, _with_numbers_shifted(moves, messages)))
         any(map(accepts, _with_waits_joined(moves)))
         for position in range(len(moves)):
             for _ in range(4):
@@ -75,8 +76,25 @@ def _with_first_keys(moves: Moves, messages: Messages) -> Iterator[Moves]:
         )
 
 
+def _with_numbers_shifted(moves: Moves, messages: Messages) -> Iterator[Moves]:
+    """Yield the moves with numbers that are compared with each other all moved alike, so that the first is usual."""
+    numbers = [
+        (position, slot, value, messages.domains[slot])
+        for position, move in enumerate(moves)
+        if isinstance(move, Message)
+        for slot, value in move.values
+        if value is not None and slot.field.type in NUMBERS and not messages.domains[slot].key
+    ]
+    for _, _, first, domain in {id(number[3].group): number for number in reversed(numbers)}.values():
+        shifted = list(moves)
+        for position, slot, value, own in numbers if first <= 1 or first not in domain.usual else ():
+            if own.group is domain.group and isinstance(move := shifted[position], Message):
+                shifted[position] = move.with_value(slot, own.fitted(value + max(domain.usual[:3]) - first))
+        yield tuple(shifted)
+
+
 def _with_waits_joined(moves: Moves) -> Iterator[Moves]:
-    """Yield the moves with one wait added to its neighbour, or with a minute's worth of it kept, so sums stay."""
+    """Yield the moves with one wait, or its odd seconds, added to a neighbouring wait, so that their sum stays."""
     waits = [(position, move) for position, move in enumerate(moves) if isinstance(move, timedelta)]
     for (first, early), (second, late) in pairwise(waits):
         yield replaced(replaced(moves, second, early + late), first)
@@ -104,9 +122,7 @@ def _simpler_values(value: Any, domain: Domain) -> Iterator[Any]:
     if domain.key:
         return
     if value not in domain.usual and not (is_number and value > 1 and _digits(value) == 1):
-        yield from (
-            usual for usual in domain.usual[:4] if not is_number or value <= 1 or _digits(usual) < _digits(value)
-        )
+        yield from (usual for usual in domain.usual if not is_number or value <= 1 or _digits(usual) < _digits(value))
     if is_number:
         for digits in range(1, min(_digits(value), 4)):
             if (rounded := domain.fitted(round(Decimal(value), digits - 1 - Decimal(value).adjusted()))) is not None:

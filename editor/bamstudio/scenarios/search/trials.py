@@ -11,7 +11,8 @@ from bamstudio.cancellation import checkpoint
 from bamstudio.expressions.errors import EVALUATION_ERRORS, EvaluationError, cause_of
 from bamstudio.expressions.numeric import exact_arithmetic
 from bamstudio.expressions.temporal import ZERO
-from bamstudio.model import kinds
+from bamstudio.expressions.terms import Choice
+from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.project.loading import Project
 from bamstudio.runtime.agenda import AgendaEntry
@@ -19,7 +20,7 @@ from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.population import Journal
 from bamstudio.runtime.trace import StepKind, TraceStep
 from bamstudio.scenarios.coverage import Coverage, items_of
-from bamstudio.scenarios.search.facts import Fact, FactKind, Fault, Trial
+from bamstudio.scenarios.search.facts import Fact, FactKind, Fault, Trial, Variant
 from bamstudio.scenarios.search.lasting import LastingConditions
 from bamstudio.scenarios.search.limits import Gauge, gauges_of
 from bamstudio.scenarios.search.moves import Moves, Player, TooLongError
@@ -127,25 +128,26 @@ class Trials(Player):
         if reading.gauges and not (kind is StepKind.TEST and step.old):
             self._trial.read(element, reading.gauges, step.operands, now, step.new)
 
-    def _variant(self, step: TraceStep) -> str | None:
+    def _variant(self, step: TraceStep) -> Variant | None:
         """Name the way in which a step ran, if it is one that shows more mistakes than the first run of its element."""
         kind, element, _, _ = step.site
         if kind is StepKind.WRITE and element.kind in CONTROLS:
-            return "changes a value" if step.old else None
+            return Variant.COUNTS_ON if step.old else None
         if kind in (StepKind.WRITE, StepKind.ASSIGNMENT):
             operands = [value for value in step.operands if not isinstance(value, bool)]
             is_telling = len(set(operands)) == len(operands) and not any(value in _TRIVIAL for value in operands)
             if is_telling and step.new != step.old and step.new is not None:
-                return "sets" if step.old is None else "replaces"
-            return "keeps" if step.new == step.old and step.old is not None and step.operands else None
+                return Variant.SETS if step.old is None else Variant.REPLACES
+            is_choice = isinstance(self.project.analysis.term(element, fields.MAP_VALUE), Choice)
+            return Variant.KEEPS if is_choice and step.new == step.old and step.old is not None else None
         if kind is StepKind.TEST and step.old and step.new:
-            return "stays true"
+            return Variant.STAYS_TRUE
         if kind is StepKind.OCCURRENCE and step.instance:
             if (occurrence := (step.instance, element)) in self._fired:
-                return "again"
+                return Variant.AGAIN
             self._fired.add(occurrence)
             is_one_of_several = element.kind is kinds.INBOUND and len(step.instance.context.by_key) > 1
-            return "among several" if is_one_of_several else None
+            return Variant.AMONG_SEVERAL if is_one_of_several else None
         return None
 
     def _note_roll_back(self, _journal: Journal, reason: str) -> None:
