@@ -117,7 +117,7 @@ class Modes(QStackedWidget):
         if self.tests is None:
             from bamstudio.ui.testing.mode import TestsMode
 
-            self.tests = TestsMode(self._session, lambda result: self.show_simulate().open_test(result))
+            self.tests = TestsMode(self._session, self.search, lambda result: self.show_simulate().open_test(result))
             self._add(self.tests)
         self.setCurrentWidget(self.tests)
         return self.tests
@@ -206,9 +206,10 @@ class Modes(QStackedWidget):
         )
         self.failure.open(site)
 
-    def _show_on_canvas(self, place: Place) -> None:
+    def _show_on_canvas(self, place: Place, has_failed: bool) -> None:
         self.go_to(place)
         self.show_view(self.model.flow)
+        self.model.flow.open_form(has_failed)  # Otherwise the lit path needs the room.
 
     def _add_tests(self, tests: WrittenTests) -> None:
         if not tests.is_of_rule:  # The popup of a new rule has more to offer.

@@ -139,8 +139,12 @@ class FlowScene(QGraphicsScene):
         layer = layer if layer and (layer.nodes or layer.edges) else None
         if self.picture and layer != self._layers.get(name):
             self._layers = {other: kept for other, kept in sorted({**self._layers, name: layer}.items()) if kept}
-            self._items.show_marks(self._layers.values())
+            self._items.show_marks(self._shown_layers())
             self.update()
+
+    def _shown_layers(self) -> list[Layer]:
+        """Leave out coverage while a run is shown, since its counts would pass for figures of the run."""
+        return [layer for name, layer in self._layers.items() if name != "coverage" or "live" not in self._layers]
 
     def drag(self, elements: Iterable[Element], offset: QPointF) -> None:
         """Show the nodes of these elements away from their places, and all others where they belong."""
@@ -232,7 +236,7 @@ class FlowScene(QGraphicsScene):
         self._hovered, self._pending_nodes, self._pending_edges = _NOTHING, [], []
         self.contents_rect = QRectF(*around([band.box for band in self.bands] or [Box(0, 0, 1, 1)]).grown(_MARGIN))
         items.show_severities(self._severities)
-        items.show_marks(self._layers.values())
+        items.show_marks(self._shown_layers())
         self._show_selection()
 
     def _add_pending_edge(self, source: NodeItem | None, target: NodeItem | None) -> None:

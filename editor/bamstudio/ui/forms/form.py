@@ -68,9 +68,7 @@ class Form(QWidget):
         heading = widgets.row(self._picture, self._title, widgets.label(spec.kind.label, "muted"), spacing=10)
         heading.setStretch(1, 1)
         if spec.kind in HAPPENINGS:
-            heading.addWidget(
-                widgets.icon_button("lightbulb-on-outline", "Show me how this can happen", self._show_how)
-            )
+            heading.addWidget(widgets.icon_button("map-marker-path", "Show me how this can happen", self._show_how))
         top = widgets.column(heading, self.summary, self._notes[spec.place], self.fix_banner, margins=(0, 0, 0, 6))
         self.setLayout(
             widgets.column(

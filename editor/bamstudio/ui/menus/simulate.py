@@ -40,7 +40,7 @@ def entries(session: Session, modes: Modes, simulation: Controller) -> Entries:
             "Show Me &How This Can Happen",
             lambda: session.element and modes.search.search(session.element.owner),
             "Ctrl+Shift+H",
-            "lightbulb-on-outline",
+            "map-marker-path",
             lambda: session.element and session.element.owner.kind in HAPPENINGS,
         ),
         Command(

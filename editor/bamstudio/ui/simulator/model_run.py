@@ -31,7 +31,7 @@ class ShownExample(NamedTuple):
     start: datetime
     steps: tuple[Send | Advance | End, ...]
     sources: dict[Path, str]
-    note: str = ""
+    failure: str = ""
 
 
 class ReplayedTest(NamedTuple):

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QCheckBox, QTabWidget, QWidget
 
 from bamstudio.editing.edit import Place
 from bamstudio.errors import counted
-from bamstudio.model.elements import Element
 from bamstudio.project.folders import SCENARIO_SUFFIX
 from bamstudio.scenarios.failure_sites import FailureSite
 from bamstudio.scenarios.runner import ScenarioResult
@@ -19,16 +18,15 @@ from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.kit.containers import Splitter
 from bamstudio.ui.kit.table import Column, TableView
 from bamstudio.ui.session import Session
+from bamstudio.ui.testing.search_failures import PossibleFailures
+from bamstudio.ui.testing.search_pane import SearchPane
 from bamstudio.ui.testing.steps.panel import StepPanel
+from bamstudio.ui.testing.untested import Untested
 from bamstudio.ui.text.source_editor import SourceEditor
 from bamstudio.ui.trust import TrustBanner
 
 _NO_TESTS = "No tests yet. Try the model under Simulate, and press Save as a test."
 _FILE: Column[ScenarioResult] = Column("File", lambda row: row.file.name.removesuffix(SCENARIO_SUFFIX), 60)
-_MISSED: list[Column[tuple[Element, str]]] = [
-    Column("Element", lambda row: row[0].owner.name, 190, lambda row: icons.of_element(row[0].owner)),
-    Column("No test has seen that", lambda row: row[1]),
-]
 
 
 class TestsMode(QWidget):
@@ -37,7 +35,9 @@ class TestsMode(QWidget):
     test_chosen = Signal()
     """This is emitted when another test is chosen, and when the chosen one has a new result."""
 
-    def __init__(self, session: Session, open_in_simulator: Callable[[ScenarioResult], None]) -> None:
+    def __init__(
+        self, session: Session, search: SearchPane, open_in_simulator: Callable[[ScenarioResult], None]
+    ) -> None:
         super().__init__()
         self._session, self._tests = session, session.tests
         self.results = TableView("Tests", "", [Column("Test", attrgetter("name"), 270, self._icon), _FILE])
@@ -71,13 +71,13 @@ class TestsMode(QWidget):
         self.editors.addTab(self.source, "YAML")
 
         self.below = QTabWidget()
-        self.missed = TableView("Outcomes not covered", "No outcome is left uncovered.", _MISSED)
-        self.below.addTab(self.missed, "Untested")
+        self.untested = Untested(session, search.search)
+        self.below.addTab(self.untested, "Untested")
 
         self.mistakes = QWidget()
         self.below.addTab(self.mistakes, "Unnoticed mistakes")
 
-        self.possible_failures = QWidget()
+        self.possible_failures = PossibleFailures(session, search.show_example)
         self.below.addTab(self.possible_failures, "Possible failures")
 
         right = widgets.panel(widgets.column(self.editors, self.difference, spacing=0))
@@ -153,7 +153,6 @@ class TestsMode(QWidget):
         self.results.when_empty = "" if self._tests.summary else _NO_TESTS
         self.results.set_rows(results)
         self.results.viewport().update()
-        self.missed.set_rows(coverage.missed if coverage else [])
         if results and not self.chosen:
             self.show_test((failed or results)[0])
         self._show_chosen()

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QListWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QBoxLayout, QFrame, QListWidget
 
 from bamstudio.editing.edit import Place
 from bamstudio.model import kinds, rule_kinds
@@ -37,10 +37,10 @@ class _Question(NamedTuple):
 
 
 class SearchPane(QFrame):
-    """This pane lies below all modes while a search runs, and while an example has taken the place of the user's run."""
+    """This pane lies below all modes while a search runs, and while an example stands in for the user's run."""
 
-    example_shown = Signal(Place)
-    """This is emitted with the element that a new example is about."""
+    example_shown = Signal(Place, bool)
+    """This is emitted with the element that a new example is about, and whether that fails in it."""
 
     def __init__(self, session: Session, simulation: Controller, shows_steps: Callable[[], bool]) -> None:
         super().__init__()
@@ -54,15 +54,18 @@ class SearchPane(QFrame):
         self.message = widgets.label(wraps=True)
         self.steps = QListWidget()
         self.steps.setAccessibleName("Steps of the example")
-        self.steps.setToolTip(widgets.tooltip("Click a step to see the run just after it"))
+        self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.stop = widgets.button("Stop", self.job.stop)
         self.trust = widgets.button("Trust this folder", self._trust)
         self.save = widgets.button("Save as a test", self._save)
         self.back = widgets.button("", self._close)
-        buttons = widgets.row(self.stop, self.trust, self.save, self.back)
-        layout = widgets.row(self.message, self.steps, buttons, spacing=10, margins=(12, 4, 8, 4))
-        layout.setStretch(0, 2)
-        layout.setStretch(1, 3)
+        self._head = widgets.row(
+            self.message, widgets.row(self.stop, self.trust, self.save, self.back, None), spacing=4
+        )
+        self._head.setStretch(0, 1)
+        layout = widgets.row(self._head, self.steps, spacing=10, margins=(12, 4, 8, 4))
+        layout.setStretch(0, 1)
+        layout.setStretch(1, 2)
         self.setLayout(layout)
         self.steps.currentRowChanged.connect(self._play_up_to)
         self.job.reported.connect(self._take)
@@ -89,7 +92,7 @@ class SearchPane(QFrame):
         self._say("")
         project = self._session.snapshot.project
         same = (one.owner for one in (project.model.elements if project else ()) if one.path == example.element.path)
-        self.example_shown.emit(next(map(Place.of, same), Place(self._session.model.path)))
+        self.example_shown.emit(next(map(Place.of, same), Place(self._session.model.path)), bool(example.failure))
 
     def refresh(self) -> None:
         simulation, is_running = self._simulation, self.job.is_running
@@ -101,6 +104,8 @@ class SearchPane(QFrame):
         self.message.setText(self._status or self._describe(example))
         self._list(example)
         self.steps.setVisible(example is not None and self._shows_steps())
+        ways = QBoxLayout.Direction
+        self._head.setDirection(ways.LeftToRight if self.steps.isHidden() else ways.TopToBottom)
         self.stop.setVisible(is_running)
         self.trust.setVisible(bool(self._status) and self._session.needs_trust)
         self.save.setVisible(example is not None)
@@ -117,7 +122,7 @@ class SearchPane(QFrame):
             return f"The run is a replay of the test “{test.name}”."
         if example is None:
             return "This run began as an example or a test."
-        text = f"The run is an example. {example.name}. {example.note}".strip()
+        text = f"Example: {example.name}. {example.failure}".strip()
         is_outdated = example.sources != self._session.snapshot.sources
         return f"{text} The model has changed since, so this may no longer happen." if is_outdated else text
 
@@ -128,7 +133,9 @@ class SearchPane(QFrame):
         self.steps.clear()
         zone = self._simulation.zone
         self.steps.addItems([f"{at}. {step_in_words(step, zone)}" for at, step in enumerate(steps, 1)])
-        height = self.steps.sizeHintForRow(0) * min(len(steps), _STEPS_IN_SIGHT)
+        for item in map(self.steps.item, range(len(steps))):
+            item.setToolTip(widgets.tooltip(f"{item.text()}\nClick to see the run just after this step."))
+        height = self.steps.sizeHintForRow(0) * _STEPS_IN_SIGHT
         self.steps.setFixedHeight(max(height, 0) + 2 * self.steps.frameWidth() + 2)
         self.steps.setCurrentRow(len(steps) - 1)
         self._listed = example

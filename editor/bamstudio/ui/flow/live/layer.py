@@ -44,7 +44,7 @@ class LiveLayer(QObject):
             commands.append(Command("Ask &Why", partial(self.ask, node), "W", "help-circle-outline"))
         if node.kind in HAPPENINGS:
             ask = partial(self._session.example_wanted.emit, node)
-            commands.append(Command("Show Me &How This Can Happen", ask, "H", "lightbulb-on-outline"))
+            commands.append(Command("Show Me &How This Can Happen", ask, "H", "map-marker-path"))
         if effect := EFFECTS.get(node.kind):
             point, breakpoints = Breakpoint(node.path), self._simulation.model_run.breakpoints
             name = f"&Break When It {effect.title()}"
