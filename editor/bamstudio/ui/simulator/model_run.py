@@ -77,8 +77,11 @@ class ModelRun:
         return self.worker is None or self.worker.is_idle
 
     @property
-    def is_of_test_alone(self) -> bool:
-        """Tell whether the run is a test's, to which the user has added nothing."""
+    def is_replaceable(self) -> bool:
+        """Tell whether the run is a test's or an example's, to which the user has added nothing."""
+        if self.example:
+            inputs = tuple(given for given in self.inputs if not isinstance(given, Seek | Step))
+            return inputs == self.example.steps[: len(inputs)]
         return bool(self.test and all(isinstance(given, Seek | Step) for given in self.inputs[self.test.input_count :]))
 
     @property

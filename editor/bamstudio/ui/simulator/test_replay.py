@@ -14,7 +14,7 @@ def replay_test(simulation: Controller, project: Project, result: ScenarioResult
         test = with_messages_read(result.case, project)
         options = RunOptions(start_of(test) or DEFAULT_START, test.reorder_delay, test.parameters)
         inputs = list(inputs_for(test, (result.failure and result.failure.line) or 0))
-        if simulation.set_aside and simulation.model_run.is_of_test_alone:
+        if simulation.set_aside and simulation.model_run.is_replaceable:
             simulation.update_model()
         else:
             simulation.begin_beside(options)

@@ -40,6 +40,8 @@ class TestsMode(QWidget):
     ) -> None:
         super().__init__()
         self._session, self._tests = session, session.tests
+        self._awaited: Path | None = None
+        """The first test of this new file is to be chosen as soon as it has a result."""
         self.results = TableView("Tests", "", [Column("Test", attrgetter("name"), 270, self._icon), _FILE])
         self.summary = widgets.label(wraps=True)
         self.trust, self.difference = TrustBanner(session), Banner()
@@ -90,6 +92,7 @@ class TestsMode(QWidget):
         self.results.selectionModel().selectionChanged.connect(self._show_chosen)
         self.editors.currentChanged.connect(self._follow_in_yaml)
         self._tests.changed.connect(self._show_results)
+        session.tests_added.connect(self._await_tests)
 
     @property
     def chosen(self) -> ScenarioResult | None:
@@ -153,9 +156,16 @@ class TestsMode(QWidget):
         self.results.when_empty = "" if self._tests.summary else _NO_TESTS
         self.results.set_rows(results)
         self.results.viewport().update()
-        if results and not self.chosen:
+        if added := next((result for result in results if result.file == self._awaited), None):
+            self._awaited = None
+            self.show_test(added)
+        elif results and not self.chosen:
             self.show_test((failed or results)[0])
         self._show_chosen()
+
+    def _await_tests(self, file: Path) -> None:
+        self._awaited = file
+        self._tests.run()
 
     def _go_to(self, result: ScenarioResult) -> None:
         self._session.select(Place(result.file))

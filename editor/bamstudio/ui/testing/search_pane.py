@@ -10,7 +10,7 @@ from bamstudio.editing.edit import Place
 from bamstudio.model import kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.scenarios.coverage import CoverageItem
-from bamstudio.simulator.inputs import RunOptions, Seek, Step, WholeRun
+from bamstudio.simulator.inputs import RunOptions, WholeRun
 from bamstudio.simulator.step_words import step_in_words
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.session import Session
@@ -140,15 +140,11 @@ class SearchPane(QFrame):
         self.steps.setCurrentRow(len(steps) - 1)
         self._listed = example
 
-    def _is_untouched(self) -> bool:
-        """Tell whether the run holds nothing but an example's steps, so that nothing is lost by replacing it."""
-        run = self._simulation.model_run
-        inputs = tuple(given for given in run.inputs if not isinstance(given, Seek | Step))
-        return run.example is not None and inputs == run.example.steps[: len(inputs)]
-
     def _play(self, example: ShownExample, count: int) -> None:
         simulation, options = self._simulation, RunOptions(example.start)
-        if not self._is_untouched():
+        if simulation.model_run.is_replaceable:
+            simulation.update_model()
+        else:
             simulation.begin_beside(options)
         simulation.restart(options, list(example.steps[:count]), example)
 
@@ -158,7 +154,7 @@ class SearchPane(QFrame):
 
     def _save(self) -> None:
         if example := self._listed:
-            if self._is_untouched():
+            if self._simulation.model_run.is_replaceable:
                 self._play(example, len(example.steps))
             self._simulation.write_tests(WholeRun(example.name, example.element.is_in_kpi_context))
 
