@@ -11,7 +11,7 @@ from bamstudio.project.loading import Project
 from bamstudio.runtime.engine import Engine
 from bamstudio.scenarios.failing_places import FailingPlace, failing_places
 from bamstudio.scenarios.runner import ScenarioResult
-from bamstudio.scenarios.step_results import Comparison, Match, StepStatus
+from bamstudio.scenarios.step_results import Comparison, Match, StepResult, StepStatus
 from bamstudio.scenarios.steps import Action, Expect, ExpectedEvent, ExpectEvents, ExpectKpis
 
 
@@ -26,27 +26,39 @@ class Difference(NamedTuple):
 
 
 class FailureSite(NamedTuple):
-    """A failure site says where one test fails. All but `places` is about its first failing step."""
+    """A failure site says where one test fails."""
 
     result: ScenarioResult
-    places: list[FailingPlace]
-    differences: list[Difference]
-    instance: tuple[str, tuple[Any, ...]] | None
-    """These are the context and the typed key of the instance that the step checks."""
+    places: tuple[FailingPlace, ...] = ()
+    addresses: tuple[Address, ...] = ()
+    """These are the elements whose values, events or alerts differ in any step."""
+    differences: tuple[Difference, ...] = ()
+    """These are the differences of the first step that fails."""
+    instance: tuple[str, tuple[Any, ...]] | None = None
+    """These are the context and the typed key of the instance that this step checks."""
 
 
 def site_of(result: ScenarioResult, text: str, project: Project) -> FailureSite:
     """Return where a detailed result of this scenario text fails."""
-    places = list(failing_places(result, text))
     steps = zip(result.case.steps if result.case else (), result.steps, strict=False)
-    for (_, action), step in steps:
-        if step.status is StepStatus.FAILED:
-            found = [comparison for comparison in step.differences if comparison.match is not Match.UNKNOWN_NAME]
-            instance = None
-            if isinstance(action, Expect) and found and found[0].match is not Match.NO_INSTANCE:
-                instance = action.context, tuple(Engine(project).population.typed_key(action.context, action.key)[1])
-            return FailureSite(result, places, [_difference(each, action, project) for each in found], instance)
-    return FailureSite(result, places, [], None)
+    failed = [(action, _of_known_names(step)) for (_, action), step in steps if step.status is StepStatus.FAILED]
+    if not failed:
+        return FailureSite(result)
+    elements = (_element(comparison, action, project) for action, found in failed for comparison in found)
+    (action, found), instance = failed[0], None
+    if isinstance(action, Expect) and found and found[0].match is not Match.NO_INSTANCE:
+        instance = action.context, tuple(Engine(project).population.typed_key(action.context, action.key)[1])
+    return FailureSite(
+        result,
+        tuple(failing_places(result, text)),
+        tuple(dict.fromkeys(element.owner.address for element in elements if element)),
+        tuple(_difference(comparison, action, project) for comparison in found),
+        instance,
+    )
+
+
+def _of_known_names(step: StepResult) -> list[Comparison]:
+    return [comparison for comparison in step.differences if comparison.match is not Match.UNKNOWN_NAME]
 
 
 def _difference(comparison: Comparison, action: Action, project: Project) -> Difference:

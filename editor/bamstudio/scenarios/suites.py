@@ -47,7 +47,7 @@ def run_apart(source: ProjectSource, scenarios: Mapping[Path, str]) -> dict[Path
         except InputError as error:
             file = next(iter(waiting))
             result = ScenarioResult(file, _CANNOT_RUN, InputError(error.message, file))
-            runs[file] = FileRun(waiting[file], [result], [FailureSite(result, [], [], None)])
+            runs[file] = FileRun(waiting[file], [result], [FailureSite(result)])
     return runs
 
 

@@ -89,6 +89,7 @@ def test_the_tests_mode_returns_to_its_scenario_after_a_selection_in_the_model(u
     user.press("Ctrl+4")
     tests = user.window.modes.tests
     user.wait(lambda: "1 failed" in tests.summary.text())
+    user.click_tab(tests.editors, "YAML")
     user.press("Ctrl+1")
     user.go_to("cash")
     user.press("Ctrl+4")

@@ -256,6 +256,7 @@ def test_a_failing_test_shows_its_difference_and_opens_in_the_simulator(user, ex
     assert user.window.modes.simulate.instances.table.rows[0].values["total_paid"] == 1000
 
     user.press("Ctrl+4")
+    user.click_tab(tests.editors, "YAML")
     tests.source.setFocus()
     assert tests.source.find("999")
     user.type("1000")

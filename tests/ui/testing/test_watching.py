@@ -53,7 +53,7 @@ def test_a_failure_shows_everywhere_and_opens_on_the_canvas_beside_the_users_own
     user.wait(lambda: status(user) == "1 test fails")
     table = user.mode.below.problems.table
     [problem] = table.rows
-    assert (problem.message, problem.subject) == ("The test “paying out” fails: cash is 4400, not 4700.", "cash")
+    assert (problem.message, problem.subject) == ("cash is 4400, not 4700. In the test “paying out”.", "cash")
     assert user.item("cash").row.failures == user.item("alerts").row.failures == (problem.message,)
     assert user.session.snapshot.can_run
 
@@ -133,3 +133,6 @@ def test_a_file_runs_again_only_if_it_or_its_log_or_the_model_has_changed(user, 
         user.wait(lambda: tests.is_current)
         assert (tests.results[1] is fed) == is_same
     assert status(user) == "2 tests pass"
+    shutil.copy(ROOT / "models" / "atm" / "monday.jsonl", folder)
+    user.window.files.autosave.do_round()
+    user.wait(lambda: status(user) == "1 test fails")

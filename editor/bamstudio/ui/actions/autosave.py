@@ -78,6 +78,7 @@ class Autosave(QObject):
             return
         if self._session.current and (touched or any(others)):
             self._refresh(selected)
+        self._session.tests.notice_changed_logs()
 
     def keep_drafts(self) -> None:
         models = self._session.workspace.models

@@ -110,7 +110,7 @@ class FailurePanel(QFrame):
         site = next((site for site in tests.sites if site.result.is_of_same_test(opened)), None)
         failure = site and site.result.failure
         is_same_step = bool(failure and opened.failure and failure.line == opened.failure.line)
-        differences = site.differences if site and is_same_step else []
+        differences = site.differences if site and is_same_step else ()
         if not tests.is_current:
             text, role = tests.summary, "muted"
         elif failure is None:

@@ -89,6 +89,7 @@ class TestsMode(QWidget):
         layout.setStretch(2, 1)
         self.setLayout(layout)
         self.results.on_pick(self._go_to)
+        self.results.selectionModel().selectionChanged.connect(self._follow_keys)
         self.results.selectionModel().selectionChanged.connect(self._show_chosen)
         self.editors.currentChanged.connect(self._follow_in_yaml)
         self._tests.changed.connect(self._show_results)
@@ -119,9 +120,8 @@ class TestsMode(QWidget):
         """Show the chosen test again, since the editor follows the selection, which another mode may have moved."""
         self._tests.set_on_show(True)
         self._show_results()
-        result = self.chosen
-        if result and result.file in self._session.snapshot.texts and self._session.place.file != result.file:
-            self._go_to(result)
+        if self._session.place.file != (self.chosen and self.chosen.file):
+            self._go_to_chosen()
 
     @property
     def _site(self) -> FailureSite | None:
@@ -139,8 +139,9 @@ class TestsMode(QWidget):
             self._tests.run(is_afresh=True)
 
     def _show_results(self) -> None:
-        if not self.isVisible():
+        if not (self.isVisible() and self._session.current):
             return
+        self.editors.setTabEnabled(self.editors.indexOf(self.source), bool(self._session.snapshot.scenario_files))
         results, coverage = self._tests.results, self._tests.coverage
         failed = [result for result in results if result.failure]
         self.run_button.setText("Stop" if self._tests.is_running else "Run all")
@@ -176,10 +177,21 @@ class TestsMode(QWidget):
             self.source.setTextCursor(QTextCursor(block))
             self.source.centerCursor()
 
+    def _follow_keys(self) -> None:
+        if self.results.hasFocus():
+            self._go_to_chosen()
+
     def _follow_in_yaml(self) -> None:
         """Go to the chosen test when the YAML comes to show, since it follows nothing while it is hidden."""
-        if self.source.isVisible() and (result := self.chosen):
+        if self.source.isVisible():
+            self._go_to_chosen()
+
+    def _go_to_chosen(self) -> None:
+        files, result = self._session.snapshot.scenario_files, self.chosen
+        if result and result.file in files:
             self._go_to(result)
+        elif files and self._session.place.file not in files:
+            self._session.select(Place(files[0]))
 
     def _show_in_yaml(self, file: Path, line: int) -> None:
         self._session.select(Place(file))

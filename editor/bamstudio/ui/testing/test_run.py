@@ -89,8 +89,7 @@ class TestRun(QObject):
         """Return the messages of the failed tests, under their files and under the elements whose values differ."""
         messages = defaultdict(list)
         for site in self.sites:
-            addresses = {difference.address for difference in site.differences if difference.address}
-            for place in (Place(site.result.file), *(Place(self._session.model.path, at) for at in addresses)):
+            for place in (Place(site.result.file), *(Place(self._session.model.path, at) for at in site.addresses)):
                 messages[place].append(_message(site.result))
         return messages
 
@@ -129,6 +128,12 @@ class TestRun(QObject):
         self._background.cancel()
         self._tried = self._session.snapshot
         self._announce()
+
+    def notice_changed_logs(self) -> None:
+        """Run the tests again if another program has changed a file that they read."""
+        if self.is_current and self._still_valid(self._session.snapshot).keys() != self._runs.keys():
+            self._runs, self.snapshot, self._tried = {}, None, None
+            self._follow()
 
     def set_on_show(self, is_on_show: bool) -> None:
         """Note whether a view needs results even if the tests do not run in all modes."""
@@ -226,13 +231,12 @@ def _run_others(
 
 def _message(result: "ScenarioResult") -> str:
     assert result.failure
-    return f"The test “{result.name}” fails: {result.failure.message}" if result.case else result.failure.message
+    return f"{result.failure.message} In the test “{result.name}”." if result.case else result.failure.message
 
 
 def _as_problem(site: "FailureSite", snapshot: ProjectSnapshot) -> FailedTest:
     result = site.result
     assert result.failure
-    address = next((difference.address for difference in site.differences if difference.address), None)
-    element = snapshot.element(Place(snapshot.path, address)) if address else None
+    element = snapshot.element(Place(snapshot.path, site.addresses[0])) if site.addresses else None
     line, column = result.failure.line or 1, result.failure.column or 1
     return FailedTest(FAILED_TEST, _message(result), result.file, line, column, subject=element.name if element else "")
