@@ -2,9 +2,6 @@
 
 from datetime import timedelta
 
-import pytest
-
-from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.replay.inputs import Advance, Feed, Send
 from bamstudio.runtime.agenda import END_OF_TIME
 from bamstudio.scenarios.scenario_file import read_scenario

@@ -87,7 +87,7 @@ class FailurePanel(QFrame):
     @property
     def _stands_at_the_step(self) -> bool:
         run = self._simulation.model_run
-        return run.is_of_test_alone and run.snapshot.position == run.snapshot.moment_count
+        return bool(run.test and run.is_replaceable) and run.snapshot.position == run.snapshot.moment_count
 
     def _leave(self) -> None:
         self._view.setFocus()
