@@ -234,6 +234,10 @@ def test_a_failing_scenario(user, tmp_path):
     user.press("Ctrl+4")
     user.wait(lambda: user.window.modes.tests.difference.text)
     take(user, "tests", user.window)
+    user.click_button("Show on the canvas")
+    user.wait(lambda: user.mode.flow.view.drawn and user.window.simulation.snapshot.event_count)
+    user.settle()
+    take(user, "failing-test", user.window)
 
 
 def test_the_plan_of_a_restart(user, tmp_path):
