@@ -240,6 +240,21 @@ def test_a_failing_scenario(user, tmp_path):
     take(user, "failing-test", user.window)
 
 
+def test_the_step_table(user, tmp_path):
+    open_example(user, tmp_path, "atm")
+    user.go_to("cash is low")
+    user.set("Condition", "cash lt 1800")
+    user.settle()
+    user.window.resize(1500, 840)
+    user.press("Ctrl+4")
+    user.wait(lambda: user.session.tests.is_current)
+    steps = user.window.modes.tests.steps
+    user.click_row(steps.table, 5)
+    user.press("Return")
+    user.wait(lambda: steps.editor.form)
+    take(user, "step-table", user.window.modes.tests.editors)
+
+
 def test_the_plan_of_a_restart(user, tmp_path):
     project = open_example(user, tmp_path, "atm")
     user.press("Ctrl+5")

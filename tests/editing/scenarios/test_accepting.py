@@ -59,7 +59,11 @@ def case(tmp_path):
 
 def test_a_detailed_run_goes_on_but_has_the_failure_and_the_coverage_of_a_plain_one(case):
     ran = case(WRONG + "      - {send: Broke_Down, data: {machine: '007'}}\n      - send: Gone\n      - advance: P1D\n")
-    assert [step.status for step in ran.result.steps] == ["passed"] * 2 + ["failed"] * 3 + ["passed", "failed", "not_run"]
+    assert [step.status for step in ran.result.steps] == ["passed"] * 2 + ["failed"] * 3 + [
+        "passed",
+        "failed",
+        "not_run",
+    ]
     outcomes = []
     for detailed in (False, True):
         coverage = Coverage(ran.snapshot.project.analysis)
@@ -74,17 +78,28 @@ def test_rows_read_as_sentences_with_actual_beside_expected(case):
     ran = case(WRONG)
     words, rows = Vocabulary(ran.snapshot.project), step_rows(changes.TestPlace(ran.file, 0), ran.text)[2]
     assert sentence(rows[0], words) == "Setup: Send Refilled with machine 007, place null, cash 2,200"
-    assert lines(rows[2], words, ran.result.steps[2])[:2] == [("state: ended", "active", True), ("cash: 1,800", "1,900", True)]
+    assert lines(rows[2], words, ran.result.steps[2])[:2] == [
+        ("state: ended", "active", True),
+        ("cash: 1,800", "1,900", True),
+    ]
     assert lines(rows[3], words, ran.result.steps[3]) == [
         ("Stuck_Card", "did not occur", True),
-        ("Low_Cash with cash 5", "cash: 1,900", True),
+        ("Low_Cash with cash 5", "occurred", False),
+        ("    cash: 5", "1,900", True),
     ]
 
 
 def test_accepting_changes_only_what_differs(case):
     mended, remark = case(WRONG).accepted()
     wanted = WRONG.replace("          - {type: Stuck_Card}\n", "")
-    for old, new in {"ended": "active", "1800": "1900", "1.0e0x": "1", "null": '"null"', "5": "1900", "by zero": ""}.items():
+    for old, new in {
+        "ended": "active",
+        "1800": "1900",
+        "1.0e0x": "1",
+        "null": '"null"',
+        "5": "1900",
+        "by zero": "",
+    }.items():
         wanted = wanted.replace(old, new)
     assert (mended, remark) == (wanted, "")
     assert case(mended).result.failure is None

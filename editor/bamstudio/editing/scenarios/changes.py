@@ -10,7 +10,6 @@ from bamstudio.editing.edit import Edit
 from bamstudio.editing.scenarios.yaml_spelling import inline
 from bamstudio.editing.scenarios.yaml_text import YamlText
 from bamstudio.editing.snapshot import ProjectSnapshot
-from bamstudio.errors import InputError
 from bamstudio.scenarios.scenario_file import FORMAT_VERSION
 from bamstudio.scenarios.step_results import KeyPath
 
@@ -54,9 +53,9 @@ def add_test(place: TestPlace, snapshot: ProjectSnapshot) -> Edit:
 
 
 def rename_test(place: TestPlace, name: str, snapshot: ProjectSnapshot) -> Edit:
-    if not name.strip():
-        raise InputError("A test needs a name.")
-    return planned("Rename test", place.file, lambda text: text.put(("tests", place.number, "name"), name), snapshot)
+    old = snapshot.texts[place.file]
+    new = YamlText(old, place.file).typed(("tests", place.number, "name"), name)
+    return Edit("Rename test").add(place.file, [difference(old, new)])
 
 
 def duplicate_test(place: TestPlace, snapshot: ProjectSnapshot) -> Edit:

@@ -1,5 +1,6 @@
 """This module words the steps of a test as the rows of a table, with the actual values beside the expected ones."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -124,7 +125,10 @@ def lines(row: StepRow, words: Vocabulary, result: StepResult | None) -> list[Li
             return list(_value_lines(step.values, "expect_kpis", words.kpis, found))
         case ExpectEvents() | ExpectFailures():
             items = step.events if isinstance(step, ExpectEvents) else step.reasons
-            placed = [((at, 1), _item_line(at, item, words, comparisons)) for at, item in enumerate(items)]
+            own = defaultdict(list)
+            for comparison in found.values():
+                own[comparison.path[1]].append(comparison)
+            placed = [((at, 1), line) for at, item in enumerate(items) for line in _item_lines(item, words, own[at])]
             for surplus in (comparison for comparison in comparisons if comparison.match is Match.SURPLUS):
                 placed.append(((int(surplus.path[1]), 0), Line("—", _item_text(surplus.actual, words), True)))
             nothing = Line("none", "none" if result and not result.message else "")
@@ -154,14 +158,15 @@ def _side_by_side(comparison: Comparison) -> tuple[str, str]:
     return expected, actual
 
 
-def _item_line(position: int, item: ExpectedEvent | str, words: Vocabulary, found: tuple[Comparison, ...]) -> Line:
-    own = [each for each in found if each.path[1] == position and each.match is not Match.SURPLUS]
-    differences = [
-        _ABSENT.get(each.match) or f"{each.path[-1]}: {_side_by_side(each)[1]}"
-        for each in own
-        if each.match is not Match.SAME
-    ]
-    return Line(_item_text(item, words), ", ".join(differences) or ("as expected" if own else ""), bool(differences))
+def _item_lines(item: ExpectedEvent | str, words: Vocabulary, found: list[Comparison]) -> Iterator[Line]:
+    """Yield the line of an expected event or failure, and below it one for each field that differs."""
+    differing = [comparison for comparison in found if comparison.match is Match.DIFFERENT]
+    absence = _ABSENT.get(found[0].match, "") if found else ""
+    presence = "occurred" if differing else "as expected" if found else ""
+    yield Line(_item_text(item, words), absence or presence, bool(absence))
+    for comparison in differing:
+        name = "/".join(part for part in comparison.path[3:] if isinstance(part, str)) or "time"
+        yield _value_line(Term(f"    {name}"), None, comparison)
 
 
 def _item_text(item: ExpectedEvent | str, words: Vocabulary) -> str:

@@ -7,7 +7,7 @@ from bamstudio.events.conversion import convert
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import Type
 from bamstudio.model import fields, kinds, rule_kinds
-from bamstudio.model.elements import Element
+from bamstudio.model.elements import Element, RuleValue
 from bamstudio.project.loading import Project
 from bamstudio.replay.sendable_events import sendable_events
 
@@ -67,4 +67,5 @@ class Vocabulary:
 
 
 def _term(element: Element, is_key: bool = False) -> Term:
-    return Term(element.name, element.value_type, is_key or element.is_hidden)
+    name = f"{element.short_name} of {element.rule.name}" if isinstance(element, RuleValue) else element.name
+    return Term(name, element.value_type, is_key or element.is_hidden)

@@ -13,7 +13,7 @@ from bamstudio.scenarios.step_results import KeyPath
 
 
 class YamlText:
-    """A YAML text offers changes that each return a new one. Each reads its result back, and refuses a wrong one."""
+    """A YAML text offers changes that return a new one. They read the result back, and refuse a wrong one."""
 
     def __init__(self, text: str, file: Path) -> None:
         self.text, self._file = text, file
@@ -30,13 +30,26 @@ class YamlText:
 
     def put_all(self, values: Mapping[KeyPath, Any]) -> "YamlText":
         """Give new values to the nodes at some paths, none of which lies within another."""
-        own, wanted = self, self.get()
+        wanted = self.get()
         for path, value in values.items():
-            own, wanted = own._opened(path[:-1]), with_value(wanted, path, value)
+            wanted = with_value(wanted, path, value)
+        return self._checked(self._lines_with(values), (), wanted)
+
+    def typed(self, path: KeyPath, value: str) -> str:
+        """Return the text with a new single value. It is not read back, which would be too slow for a keystroke."""
+        return self._ending_as_before(self._lines_with({path: value}))
+
+    def _lines_with(self, values: Mapping[KeyPath, Any]) -> str:
+        own = self
+        for path in values:
+            own = own._opened(path[:-1])
         patch = Patch(own._lines, own._root)
         for path, value in values.items():
             patch.put(own._node(path), value)
-        return own._checked(patch.result(), (), wanted)
+        return patch.result()
+
+    def _ending_as_before(self, lines: str) -> str:
+        return lines.removesuffix(self._lines[len(self.text) :])
 
     def insert(self, path: KeyPath, position: int, item: Any) -> "YamlText":
         items = self.get(path)
@@ -126,7 +139,7 @@ class YamlText:
 
     def _checked(self, text: str, path: KeyPath, wanted: Any) -> "YamlText":
         try:
-            changed = YamlText(text.removesuffix(self._lines[len(self.text) :]), self._file)
+            changed = YamlText(self._ending_as_before(text), self._file)
         except InputError:
             changed = None
         if changed is None or changed.get() != with_value(self.get(), path, wanted):

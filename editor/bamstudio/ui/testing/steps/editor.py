@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QApplication, QLayout, QPushButton, QToolButton, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QLayout, QPushButton, QScrollArea, QToolButton, QVBoxLayout, QWidget
 
 from bamstudio.editing.scenarios.changes import StepPlace, TestPlace, WrittenStep
 from bamstudio.editing.scenarios.rows import StepRow

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from PySide6.QtCore import QRect, QSize, Qt, Signal
-from PySide6.QtGui import QDropEvent, QIcon, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QDrag, QDropEvent, QIcon, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 
 from bamstudio.editing.scenarios.rows import Line, StepRow, lines, sentence
@@ -89,13 +89,19 @@ class StepTable(QTreeWidget):
         if not event.modifiers() & Qt.KeyboardModifier.AltModifier:
             super().keyPressEvent(event)
 
+    def startDrag(self, actions: Qt.DropAction) -> None:
+        """Drag without Qt's picture of the row, which would hide the line that shows where it will go."""
+        drag = QDrag(self)
+        drag.setMimeData(self.mimeData(self.selectedItems()))
+        drag.exec(Qt.DropAction.MoveAction)
+
     def dropEvent(self, event: QDropEvent) -> None:
         point = event.position().toPoint()
         target = self.indexAt(point)
         before = (
             target.row() + (point.y() > self.visualRect(target).center().y()) if target.isValid() else len(self.rows)
         )
-        event.setDropAction(Qt.DropAction.IgnoreAction)  # Otherwise Qt would remove the dragged row.
+        event.accept()
         self.setState(QTreeWidget.State.NoState)
         self.stopAutoScroll()
         self.viewport().update()
