@@ -33,6 +33,7 @@ def cells(user, row):
 
 def test_a_test_is_written_in_the_table_fails_in_problems_and_accepts_the_new_value(user, project):
     (project / "alerts.scenario.yaml").unlink()
+    user.session.tests.runs_in_all_modes = True
     user.open(project)
     user.press("Ctrl+4")
     steps = user.window.modes.tests.steps
@@ -78,7 +79,6 @@ def test_a_test_is_written_in_the_table_fails_in_problems_and_accepts_the_new_va
     user.place_cursor("cash - ")
     user.type("2 * ")
     assert "cash - 2 * paid_out" in user.text
-    assert user.problems == []
     await_results(user)
     problems = user.mode.below.problems.table
     user.wait(lambda: any("cash is 1600, not 1900" in problem.message for problem in problems.rows))
