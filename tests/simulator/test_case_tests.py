@@ -14,6 +14,7 @@ from tests.support.models import (
     counter,
     inbound,
     key,
+    mapping,
     metric,
     minutes,
     outbound,
@@ -63,6 +64,14 @@ def test_a_violation_keeps_its_start_and_the_time_that_passed_and_no_personal_da
     written(model, *steps)
     replace_in(model, "PT5M", "PT6M")
     assert bamstudio("test", tmp_path).exit_code == 1
+
+
+def test_a_kept_promise_takes_as_long_as_it_really_did(tmp_path):
+    promise = rule("promise", "reply", role("until", "close"), within=minutes(5))
+    model = write_model(tmp_path, thing(inbound("close", creates=True), promise))
+    replace_in(model, "</map>", "</map>" + mapping("close/extendedData/id"))
+    events, text, _ = written(model, sent("Open"), MINUTE, sent("Open"), MINUTE, sent("Close"))
+    assert ([type for type, _ in events], "advance: PT2M" in text) == (["Open", "Close"], True)
 
 
 def test_of_thousands_of_events_the_one_that_raises_the_alert_is_left(tmp_path):

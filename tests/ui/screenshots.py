@@ -98,6 +98,14 @@ def test_the_editor(user, tmp_path):
     take(user, "editor", user.window)
 
 
+def test_an_example_of_an_alert(user, tmp_path):
+    open_example(user, tmp_path, "atm")
+    user.go_to("cash is low")
+    user.press("Ctrl+Shift+H")
+    user.wait(user.window.modes.search.save.isVisible)
+    take(user, "show-me", user.window)
+
+
 def test_the_canvas(user, tmp_path):
     user.window.resize(1500, 720)
     open_example(user, tmp_path, "cold-chain")

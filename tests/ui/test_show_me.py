@@ -49,6 +49,7 @@ def test_an_example_is_shown_beside_the_users_run_and_both_become_tests(user, mo
     user.go_to("alert")
     user.press("Ctrl+Shift+H")
     assert [step.split()[2] for step in shown(user)] == ["Open", "Step"]
+    assert "text" not in shown(user)[0]
     user.wait(lambda: simulation.snapshot.live and simulation.snapshot.live.instance)
     assert modes.model.flow.isVisible()
     assert simulation.snapshot.live.nodes[user.session.element.path].is_lit

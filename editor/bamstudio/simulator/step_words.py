@@ -8,13 +8,14 @@ from bamstudio.events.display import flat_fields
 from bamstudio.expressions.display import readable
 from bamstudio.expressions.local_times import localized
 from bamstudio.replay.inputs import Advance, End, Send
+from bamstudio.sentences.durations import exact_duration
 
 Step = Send | Advance | End
 
 
 def step_in_words(step: Step, zone: tzinfo) -> str:
     if isinstance(step, Advance):
-        return f"Wait {readable(step.duration)}"
+        return f"Wait {exact_duration(step.duration)}"
     if isinstance(step, End):
         return f"End {step.context} {', '.join(map(readable, step.key))} by hand"
     values = (f"{name} {readable(localized(value, zone)) or 'empty'}" for name, value in flat_fields(step.data))

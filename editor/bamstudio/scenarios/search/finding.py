@@ -14,8 +14,8 @@ from bamstudio.replay.inputs import Advance
 from bamstudio.scenarios.coverage import CoverageItem
 from bamstudio.scenarios.search.differences import Differences
 from bamstudio.scenarios.search.explorer import STEPS, Explorer, Progress, no_progress
-from bamstudio.scenarios.search.facts import Fact, FactKind
-from bamstudio.scenarios.search.moves import Moves, Step
+from bamstudio.scenarios.search.facts import Fact, FactKind, Wanted
+from bamstudio.scenarios.search.moves import Message, Moves, Step
 
 NOTHING_FOUND = "The search found no way to bring this about. That is no proof that there is none."
 
@@ -96,8 +96,22 @@ def explored_for(goal: Happens | CoverageItem, explorer: Explorer, progress: Pro
 
 
 def _example(moves: Moves, explorer: Explorer) -> Example:
-    steps = (step for step in explorer.trials.play(moves) if step != Advance(ZERO))
+    steps = (step for step in explorer.trials.play(_without_idle_fields(moves, explorer)) if step != Advance(ZERO))
     return Example(explorer.start, tuple(steps))
+
+
+def _without_idle_fields(moves: Moves, explorer: Explorer) -> Moves:
+    """Leave out the fields that make no difference to what happens. Their values may come from real logs."""
+
+    def facts_of(tried: Moves) -> Wanted:
+        facts = explorer.trials.run(tried).facts
+        return {fact: distance for fact, distance in facts.items() if fact.kind is not FactKind.VARIANT}
+
+    facts = facts_of(moves)
+    for slot in dict.fromkeys(slot for move in moves if isinstance(move, Message) for slot, _ in move.values):
+        fewer = tuple(move.with_value(slot, None) if isinstance(move, Message) else move for move in moves)
+        moves = fewer if facts_of(fewer) == facts else moves
+    return moves
 
 
 def failures_seen(explorer: Explorer) -> list[PossibleFailure]:

@@ -15,7 +15,7 @@ class Outcome(NamedTuple):
     """An outcome is what became of a case. Two runs agree about a case if they give it equal outcomes."""
 
     values: tuple[Hashable, ...]
-    """These are the verdicts, or the times of the start and the closing."""
+    """These are the results of the rules or, without any, the times of the start and the closing."""
     is_closed: bool = False
     alerts: frozenset[tuple[str | None, str]] = frozenset()
     """This has each type of alert that the case raised, with its rule if it has one. How often does not matter."""
@@ -29,17 +29,23 @@ def outcome_of(
     """Return a case's outcome or, given a rule, only that rule's. `entries` are those of the engine's activity log."""
     now = engine.now
     if rule:
-        return Outcome(tuple(case.read(rule.by_id[name], now) for name in ("verdict", "took") if name in rule.by_id))
+        return Outcome(_results(case, [rule], now))
     closed: datetime | None = case.closed_at(now)
     raised = frozenset((alert.type, rule_of(alert)) for alert in alerts if alert.raised_by == case.number)
     if rules := case.context.rules:
-        return Outcome(tuple(case.read(own.by_id["verdict"], now) for own in rules), closed is not None, raised)
+        return Outcome(_results(case, rules, now), closed is not None, raised)
     assert engine.activity
     sites = {site for site, number in entries if number == case.number}
     targets = (passage.target for site in sites for passage in engine.activity.sites[site] if passage.source is None)
     acted = frozenset(target for target in targets if target.kind in (kinds.INBOUND, kinds.TRIGGER))
     # An open case may have begun at any time, but a closed one must last as long as it really did.
     return Outcome((case.created, closed) if closed else (), closed is not None, raised, acted)
+
+
+def _results(case: Instance, rules: Iterable[Element], now: datetime) -> tuple[Hashable, ...]:
+    """Return the verdicts, and the time that each promise took. Without that, its last event alone would keep it."""
+    values = (rule.by_id.get(name) for rule in rules for name in ("verdict", "took"))
+    return tuple(case.read(value, now) for value in values if value)
 
 
 def rule_of(alert: Event) -> str:
