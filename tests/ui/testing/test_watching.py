@@ -120,11 +120,14 @@ def test_an_edit_ends_a_run_that_would_never_end_and_python_waits_for_trust(user
 
 def test_a_file_runs_again_only_if_it_or_its_log_or_the_model_has_changed(user, open_example):
     folder = open_example("atm", ONE_TEST)
-    tests = user.session.tests
+    tests, summaries = user.session.tests, []
+    tests.changed.connect(lambda: summaries.append(status(user)))
     user.session.add_tests(
         "log", "model: CashMachines.mm\ntests:\n- {name: log, steps: [feed: monday.jsonl, expect_events: []]}"
     )
+    user.go_to("cash")
     user.wait(lambda: status(user) == "1 test fails")
+    assert summaries[-2] == "1 test passes so far; those with logs are running…"
     fed = tests.results[1]
     for comment, is_same in (("# one", True), ("# two", False)):
         if not is_same:

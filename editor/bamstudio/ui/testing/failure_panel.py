@@ -111,7 +111,7 @@ class FailurePanel(QFrame):
         failure = site and site.result.failure
         is_same_step = bool(failure and opened.failure and failure.line == opened.failure.line)
         differences = site.differences if site and is_same_step else ()
-        if not tests.is_current:
+        if not (tests.is_current and any(map(opened.is_of_same_test, tests.results))):
             text, role = tests.summary, "muted"
         elif failure is None:
             text, role = "This test passes now.", ""

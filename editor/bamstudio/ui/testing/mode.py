@@ -145,10 +145,8 @@ class TestsMode(QWidget):
         results, coverage = self._tests.results, self._tests.coverage
         failed = [result for result in results if result.failure]
         self.run_button.setText("Stop" if self._tests.is_running else "Run all")
-        self.summary.setText(
-            self._tests.summary
-            + (". The results shown are out of date." if results and not self._tests.is_running else "")
-        )
+        is_outdated = bool(results) and not (self._tests.is_running or self._tests.is_current)
+        self.summary.setText(self._tests.summary + ". The results shown are out of date." * is_outdated)
         if coverage and self._tests.is_current:
             self._session.set_coverage(self._session.snapshot, coverage.by_owner() if results else {})
             total = len(coverage.possible)

@@ -1,5 +1,6 @@
 """This module runs the current model's tests after each edit, and keeps the latest results for all views."""
 
+import re
 from collections import defaultdict
 from functools import partial
 from pathlib import Path
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from bamstudio.ui.session import Session
 
 _PAUSE_MILLISECONDS = 350
+_FEED_STEP = re.compile(r"\bfeed\W?\s*:")
 _SETTING = "tests_run_in_all_modes"
 
 
@@ -41,6 +43,7 @@ class TestRun(QObject):
         self.results: list[ScenarioResult] = []
         """These are the latest results, in detail. They stay while they are outdated."""
         self.coverage: Coverage | None = None
+        """This is None while only some of the files have results."""
         self.snapshot: ProjectSnapshot | None = None
         """The results and the coverage are of this snapshot."""
         self.runs_in_all_modes = UserSettings().get(_SETTING, True)
@@ -99,12 +102,12 @@ class TestRun(QObject):
         session = self._session
         if not (session.current and session.snapshot.scenario_files):
             return ""
+        if self.is_current and self.coverage is None:
+            return f"{self._tally} so far; those with logs {'are running…' if self.is_running else 'have not run'}"
         if self.is_running or (session.model.is_stale and self._is_wanted and session.snapshot.can_run):
             return "Running the tests…"
         if self.is_current:
-            count = len(self.sites) or len(self.results)
-            verbs = ("fails", "fail") if self.sites else ("passes", "pass")
-            return f"{counted(count, 'test')} {verbs[count != 1]}"
+            return self._tally
         if not session.snapshot.can_run:
             return "Tests wait for the errors to be fixed"
         return "Tests wait for your trust" if session.needs_trust else "Tests not run"
@@ -145,6 +148,12 @@ class TestRun(QObject):
         UserSettings().set(**{_SETTING: is_on})
 
     @property
+    def _tally(self) -> str:
+        count = len(self.sites) or len(self.results)
+        verbs = ("fails", "fail") if self.sites else ("passes", "pass")
+        return f"{counted(count, 'test')} {verbs[count != 1]}"
+
+    @property
     def _is_wanted(self) -> bool:
         """Tell whether an edit should start a run. Python code must not run while it is half typed."""
         session = self._session
@@ -182,16 +191,23 @@ class TestRun(QObject):
         if self._may_run:
             snapshot = self._tried = self._session.snapshot
             kept = {} if is_afresh else self._still_valid(snapshot)
-            work = partial(_run_others, snapshot, kept, self._session.has_python)
+            waiting = [file for file in snapshot.scenario_files if file not in kept]
+            # A log may take minutes, so the other files report first, unless the user is looking at one with a log.
+            slow = [file for file in waiting if _FEED_STEP.search(snapshot.texts[file])]
+            quick = [file for file in waiting if file not in slow and self._session.place.file not in slow]
+            work = partial(_run_files, snapshot, quick or waiting, kept, self._session.has_python)
             self._background.start(work, partial(self._take, snapshot))
         self._announce()
 
     def _take(self, snapshot: ProjectSnapshot, outcome: "tuple[dict[Path, FileRun], Coverage]") -> None:
         self._pause.stop()
-        self.snapshot, (self._runs, self.coverage) = snapshot, outcome
-        self.coverage.seen = {item for run in self._runs.values() for item in run.seen}
+        self.snapshot, (self._runs, coverage) = snapshot, outcome
+        coverage.seen = {item for run in self._runs.values() for item in run.seen}
+        self.coverage = coverage if len(self._runs) == len(snapshot.scenario_files) else None
         self.results = [result for run in self._runs.values() for result in run.results]
         self._announced = ()
+        if self.coverage is None and self.is_current:
+            self._start()
         self._announce()
 
     def _cancel_if_outdated(self) -> None:
@@ -215,18 +231,18 @@ class TestRun(QObject):
             self.changed.emit()
 
 
-def _run_others(
-    snapshot: ProjectSnapshot, kept: "dict[Path, FileRun]", trusts_code: bool
+def _run_files(
+    snapshot: ProjectSnapshot, files: list[Path], kept: "dict[Path, FileRun]", trusts_code: bool
 ) -> "tuple[dict[Path, FileRun], Coverage]":
-    """Run the files that have no run in `kept`. The imports are late, since they would delay the start."""
+    """Run some files, and add their runs to those kept. The imports are late, since they would delay the start."""
     from bamstudio.scenarios.coverage import Coverage
     from bamstudio.scenarios.processes import ProjectSource
     from bamstudio.scenarios.suites import run_apart
 
     assert snapshot.project
-    others = {file: snapshot.texts[file] for file in snapshot.scenario_files if file not in kept}
+    others = {file: snapshot.texts[file] for file in files}
     runs = kept | run_apart(ProjectSource(snapshot.path, snapshot.sources, trusts_code=trusts_code), others)
-    return {file: runs[file] for file in snapshot.scenario_files}, Coverage(snapshot.project.analysis)
+    return {file: runs[file] for file in snapshot.scenario_files if file in runs}, Coverage(snapshot.project.analysis)
 
 
 def _message(result: "ScenarioResult") -> str:
