@@ -12,6 +12,7 @@ from tests.support.folders import replace_in
 from tests.support.models import (
     context,
     counter,
+    every,
     inbound,
     key,
     mapping,
@@ -25,6 +26,7 @@ from tests.support.models import (
     write_model,
 )
 from tests.support.simulating import Simulating
+from tests.support.summaries import aggregate, kpi, kpis
 
 MINUTE = Advance(timedelta(minutes=1))
 
@@ -85,7 +87,7 @@ def test_a_case_that_needs_too_many_events_is_refused_with_the_reason(tmp_path, 
     model = write_model(tmp_path, alarm("seen > 20", counter("seen", incrementedWhen="step")))
     events, _, message = written(model, sent("Open"), *[sent("Step")] * 30)
     assert events is None
-    assert "It needs 22 events, and such a test has at most 10." in message
+    assert "It could only be cut down to 22 events, and the limit is 10." in message
 
 
 def test_a_failure_is_kept_and_expected(tmp_path):
@@ -120,3 +122,12 @@ def test_a_case_that_looks_up_another_keeps_that_one(tmp_path):
     model = write_model(tmp_path, other, alarm("bs:lookup('Other', step/extendedData/part, 'n') > 5"))
     events, _, _ = written(model, sent("Add", "y", n=9), sent("Add", "z", n=7), sent("Open"), sent("Step", part="z"))
     assert events == [("Add", {"id": "z", "n": "7"}), ("Open", {"id": "a"}), ("Step", {"id": "a", "part": "z"})]
+
+
+def test_a_case_that_a_kpi_acts_on_keeps_the_cases_that_the_kpi_needs(tmp_path):
+    members = metric("n", "integer", "open/extendedData/n"), inbound("step"), trigger("done", onEvent="step", ends=True)
+    telling = trigger("big", every(minutes=1), when="total > 10"), outbound("tell", "big", type="Step", id="'a'")
+    model = write_model(tmp_path, thing(*members), more=kpis(kpi("total", aggregate("sum", "n")), *telling))
+    events, text, _ = written(model, sent("Open", n=1), sent("Open", "b", n=20), sent("Open", "c", n=2), MINUTE)
+    assert events == [("Open", {"id": "a"}), ("Open", {"id": "b", "n": "20"})]
+    assert "state: ended" in text

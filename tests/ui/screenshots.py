@@ -100,7 +100,7 @@ def test_the_editor(user, tmp_path):
 
 def test_an_example_of_an_alert(user, tmp_path):
     open_example(user, tmp_path, "atm")
-    user.go_to("cash is low")
+    user.go_to("check the slot")
     user.press("Ctrl+Shift+H")
     user.wait(user.window.modes.search.save.isVisible)
     take(user, "show-me", user.window)

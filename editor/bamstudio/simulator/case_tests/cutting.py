@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from bamstudio.errors import InputError, counted
+from bamstudio.errors import InputError
 from bamstudio.events.event import Event
 from bamstudio.model.elements import Element
 from bamstudio.replay.inputs import End
@@ -71,7 +71,7 @@ class Cutter:
         yield from self._begin(may_take_others)
         yield from self._drop_events()
         if (count := len(self._best.arrivals)) > MAX_EVENTS:
-            raise self._refusal(f"It needs {counted(count, 'event')}, and such a test has at most {MAX_EVENTS:,}.")
+            raise self._refusal(f"It could only be cut down to {count:,} events, and the limit is {MAX_EVENTS:,}.")
         self.originals = [action for _, action in self._best.arrivals]
         yield from self._shorten_time()
         yield from self._drop_fields()

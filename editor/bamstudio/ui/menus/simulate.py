@@ -15,6 +15,15 @@ def entries(session: Session, modes: Modes, simulation: Controller) -> Entries:
     def has_begun() -> bool:
         return simulation.snapshot.position > 0
 
+    def show_how() -> None:
+        session.catch_up()
+        if session.element and session.element.owner.kind in HAPPENINGS:
+            modes.search.search(session.element.owner)
+
+    def run_tests() -> None:
+        modes.show_tests()
+        session.tests.run(is_afresh=True)
+
     return [
         Command("&Run", modes.run_model, "F5", is_possible=lambda: session.current),
         command("&Play or Pause", simulation.play_or_pause, "F6", "play-pause"),
@@ -38,7 +47,7 @@ def entries(session: Session, modes: Modes, simulation: Controller) -> Entries:
         None,
         Command(
             "Show Me &How This Can Happen",
-            lambda: session.element and modes.search.search(session.element.owner),
+            show_how,
             "Ctrl+Shift+H",
             "map-marker-path",
             lambda: session.element and session.element.owner.kind in HAPPENINGS,
@@ -52,7 +61,7 @@ def entries(session: Session, modes: Modes, simulation: Controller) -> Entries:
         ),
         Command(
             "Run &All Tests",
-            lambda: modes.show_tests().run(),
+            run_tests,
             "Ctrl+F5",
             is_possible=lambda: session.current,
         ),

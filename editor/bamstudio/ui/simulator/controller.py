@@ -145,6 +145,8 @@ class Controller(QObject):
 
     def run(self) -> None:
         """Play the project's logs or else its sample, unless the user has begun a run."""
+        if self.model_run.is_replaceable and not self.snapshot.is_partial:
+            self.go_back()
         self._runs_once_trusted = self._session.needs_trust
         loaded = None if self.model_run.inputs else self.loaded
         if loaded and has_logs(self._session.snapshot):

@@ -38,8 +38,8 @@ class SearchTab(QWidget, Generic[Row]):
         bar.setStretch(2, 1)
         self.setLayout(widgets.column(bar, self.table, spacing=0))
         self.stop.hide()
-        self.table.clicked.connect(lambda cell: cell.column() == 0 and self._pick(cell))
-        self.table.doubleClicked.connect(lambda cell: cell.column() > 0 and self._pick(cell))
+        self.table.clicked.connect(lambda cell: None if cell.column() else self._pick(cell))
+        self.table.doubleClicked.connect(lambda cell: self._pick(cell) if cell.column() else None)
         self.table.entered_by_key.connect(self._pick)
 
     def say(self, text: str, is_warning: bool = False) -> None:
