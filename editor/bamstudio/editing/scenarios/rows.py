@@ -124,7 +124,7 @@ def lines(row: StepRow, words: Vocabulary, result: StepResult | None) -> list[Li
         case ExpectKpis():
             return list(_value_lines(step.values, "expect_kpis", words.kpis, found))
         case ExpectEvents() | ExpectFailures():
-            items = step.events if isinstance(step, ExpectEvents) else step.reasons
+            items: list[Any] = step.events if isinstance(step, ExpectEvents) else step.reasons
             own = defaultdict(list)
             for comparison in found.values():
                 own[comparison.path[1]].append(comparison)

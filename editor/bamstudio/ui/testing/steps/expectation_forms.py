@@ -94,8 +94,11 @@ class InstanceForm(_ExpectationForm):
 
     def _show_key(self) -> None:
         context = self.context.currentData()
-        instances, key = self._of(context), self._written.get("key")
-        key = (key if isinstance(key, list) else [key]) if self._is_as_written else instances and instances[0].key
+        instances = self._of(context)
+        key = instances[0].key if instances else []
+        if self._is_as_written:
+            written = self._written["key"]
+            key = written if isinstance(written, list) else [written]
         while self._key_rows.rowCount():
             self._key_rows.removeRow(0)
         self.key = []
@@ -188,7 +191,8 @@ class AlertsForm(_ExpectationForm):
         times = {"time": written["time"]} if "time" in written else {}
         time = ValueRows({"time": Term("Time", Type.DATE_TIME)}, actual, times)
         data = ValueRows(terms, fields, written.get("data") or {}, ticked)
-        tick = QCheckBox(widgets.without_mnemonic(type_name), checked=is_ticked)
+        tick = QCheckBox(widgets.without_mnemonic(type_name))
+        tick.setChecked(is_ticked)
         details = widgets.panel(widgets.column(data, time, spacing=3, margins=(20, 0, 0, 4)))
         tick.toggled.connect(details.setVisible)
         self._alert_rows.addWidget(tick)

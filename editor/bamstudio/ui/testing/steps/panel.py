@@ -76,11 +76,9 @@ class StepPanel(QWidget):
         if chosen and chosen != self._listed:
             self._listed = chosen
             self._show_test(chosen)
-        elif (
-            chosen != self.test and self._session.tests.is_current and self.test in map(self._place_of, self._list.rows)
-        ):
+        elif chosen != self.test and self._session.tests.is_current and any(map(self._is_shown, self._list.rows)):
             self._listed = self.test
-            self._list.choose(lambda result: self._place_of(result) == self.test)
+            self._list.choose(self._is_shown)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._seeks_failure = True
@@ -133,6 +131,9 @@ class StepPanel(QWidget):
             return self.test
         return TestPlace(result.file, result.case.number if result.case else 0)
 
+    def _is_shown(self, result: ScenarioResult) -> bool:
+        return self._place_of(result) == self.test
+
     def _show_test(self, test: TestPlace) -> None:
         if test != self.test:
             self.test, self._seeks_failure = test, True
@@ -153,9 +154,7 @@ class StepPanel(QWidget):
             self.editor.drop()
         if snapshot.sources != self._words_of:
             self._words, self._words_of = Vocabulary(snapshot.project), snapshot.sources
-        is_current = tests.is_current and not self._session.model.is_stale
-        results = (result for result in tests.results if is_current and self._place_of(result) == self.test)
-        self._result = next(results, None)
+        self._result = next(filter(self._is_shown, tests.results), None) if tests.is_current else None
         self.table.show_rows(rows, self._words, self._steps)
         self.bar.show_test(self.test if self._is_readable else None, name)
         self.add_button.setEnabled(self._is_readable)

@@ -43,7 +43,9 @@ class StepTable(QTreeWidget):
     """This carries the position of the dragged row, and that of the row before which it is to stand."""
 
     def __init__(self) -> None:
-        super().__init__(rootIsDecorated=False, allColumnsShowFocus=True)
+        super().__init__()
+        self.setRootIsDecorated(False)
+        self.setAllColumnsShowFocus(True)
         self.rows: list[StepRow] = []
         self.cells: list[list[list[_Text]]] = []
         self.when_empty = ""
