@@ -133,7 +133,7 @@ def test_a_file_runs_again_only_if_it_or_its_log_or_the_model_has_changed(user, 
         if not is_same:
             (folder / "monday.jsonl").write_text((folder / "monday.jsonl").read_text().partition("\n")[0])
         user.session.type_text(folder / "alerts.scenario.yaml", ONE_TEST + comment, comment)
-        user.wait(lambda: tests.is_current)
+        user.wait(lambda: tests.is_current and not tests.is_running)
         assert (tests.results[1] is fed) == is_same
     assert status(user) == "2 tests pass"
     shutil.copy(ROOT / "models" / "atm" / "monday.jsonl", folder)

@@ -45,7 +45,7 @@ class FailurePanel(QFrame):
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.title, self.state = ElidedLabel("heading"), widgets.label(wraps=True)
         self.differences = TableView("Differences", "", _COLUMNS)
-        steps = widgets.link("Show the steps", icons.NONE, lambda: self._result and show_steps(self._result))
+        steps = widgets.link("Show the steps", icons.NONE, lambda: show_steps(self._result) if self._result else None)
         head = widgets.row(
             self.title, steps, widgets.icon_button("close", "Close, and go back to the run before (Esc)", self._leave)
         )

@@ -49,7 +49,8 @@ class TestsMode(QWidget):
         self.run_button = widgets.button("Run all", self._run_or_stop, "primary")
         self.run_button.setMinimumWidth(self.run_button.sizeHint().width())
         self.canvas_button = widgets.button("Show on the canvas", lambda: session.failure_wanted.emit(self._site))
-        self.everywhere = QCheckBox("Run in every mode", checked=self._tests.runs_in_all_modes)
+        self.everywhere = QCheckBox("Run in every mode")
+        self.everywhere.setChecked(self._tests.runs_in_all_modes)
         self.everywhere.setToolTip(widgets.tooltip("Run the tests after each edit, also while another mode is on show"))
         self.everywhere.toggled.connect(self._tests.run_in_all_modes)
         head = widgets.row(
