@@ -28,8 +28,8 @@ _NOT_FOUND = "No test was found. The change may make no difference, but that is 
 class MistakesView(QWidget):
     """This view plants mistakes in another process, and lists the unnoticed ones as they are found."""
 
-    form_wanted = Signal()
-    """This asks for the form of the element that the view has just selected."""
+    form_wanted = Signal(object)
+    """This asks for the form at a place."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -119,8 +119,7 @@ class MistakesView(QWidget):
 
     def _show_element(self) -> None:
         if element := self._chosen_element():
-            self._session.select(Place.of(element.owner))
-            self.form_wanted.emit()
+            self.form_wanted.emit(Place.of(element.owner))
 
     def _chosen_element(self) -> Element | None:
         return next(map(self._element, self.table.chosen), None)
