@@ -263,6 +263,17 @@ def test_the_step_table(user, tmp_path):
     take(user, "step-table", user.window.modes.tests.editors)
 
 
+def test_unnoticed_mistakes(user, tmp_path):
+    open_example(user, tmp_path, "atm")
+    user.press("Ctrl+4")
+    mode = user.window.modes.tests
+    user.click_tab(mode.below, "Unnoticed mistakes")
+    user.click_button("Plant mistakes")
+    user.wait(lambda: not mode.mistakes.planting.is_running)
+    user.click_row(mode.mistakes.table, 1)
+    take(user, "unnoticed-mistakes", mode.below)
+
+
 def test_the_plan_of_a_restart(user, tmp_path):
     project = open_example(user, tmp_path, "atm")
     user.press("Ctrl+5")

@@ -118,6 +118,7 @@ class Modes(QStackedWidget):
             from bamstudio.ui.testing.mode import TestsMode
 
             self.tests = TestsMode(self._session, self.search, lambda result: self.show_simulate().open_test(result))
+            self.tests.mistakes.form_wanted.connect(self._open_form)
             self._add(self.tests)
         self.setCurrentWidget(self.tests)
         return self.tests

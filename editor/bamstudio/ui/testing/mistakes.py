@@ -153,7 +153,10 @@ class MistakesView(QWidget):
         is_shown = self.planting.is_of_current_model
         self.table.set_rows([trial for trial in self._trials if is_shown and trial.noticed_by is None])
         is_complete = not (self.planting.is_running or self.planting.was_stopped or self._problem)
-        self.table.when_empty = "The tests notice every planted mistake." * is_complete if is_shown else _INVITATION
+        if is_shown and self._trials:
+            self.table.when_empty = "The tests noticed every planted mistake." if is_complete else ""
+        else:
+            self.table.when_empty = "" if self.planting.is_running else _INVITATION
         self.table.viewport().update()
         self.summary.setText(self._summary() if is_shown else "")
         self.plant_button.setText("Stop" if self.planting.is_running else _PLANT)
@@ -165,8 +168,10 @@ class MistakesView(QWidget):
 
     def _summary(self) -> str:
         trials = self._trials
+        changed = "model has" if self.planting.is_outdated else ""
+        changed = changed or ("tests have" if self._present_scenarios() != self._scenarios else "")
         if self._problem:
-            return self._problem
+            return "" if changed else self._problem
         if self.planting.is_running and not trials:
             return "Running the tests on the unchanged model…"
         noticed = sum(trial.noticed_by is not None for trial in trials)
@@ -174,8 +179,4 @@ class MistakesView(QWidget):
         share = (trials[-1].position + 1) / trials[-1].candidates if trials else 0
         if self.planting.is_running or self.planting.was_stopped:
             figures = f"{'Stopped at' if self.planting.was_stopped else 'Planting,'} {share:.0%}: {figures} so far"
-        if self.planting.is_outdated:
-            return f"Out of date, since the model has changed. {figures}."
-        if self._present_scenarios() != self._scenarios:
-            return f"Out of date, since the tests have changed. {figures}."
-        return f"{figures}."
+        return f"Out of date, since the {changed} changed. {figures}." if changed else f"{figures}."

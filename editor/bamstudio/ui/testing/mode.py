@@ -18,6 +18,7 @@ from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.kit.containers import Splitter
 from bamstudio.ui.kit.table import Column, TableView
 from bamstudio.ui.session import Session
+from bamstudio.ui.testing.mistakes import MistakesView
 from bamstudio.ui.testing.search_failures import PossibleFailures
 from bamstudio.ui.testing.search_pane import SearchPane
 from bamstudio.ui.testing.steps.panel import StepPanel
@@ -77,7 +78,7 @@ class TestsMode(QWidget):
         self.untested = Untested(session, search.search)
         self.below.addTab(self.untested, "Untested")
 
-        self.mistakes = QWidget()
+        self.mistakes = MistakesView(session)
         self.below.addTab(self.mistakes, "Unnoticed mistakes")
 
         self.possible_failures = PossibleFailures(session, search.show_example)
