@@ -52,6 +52,7 @@ def model(tmp_path):
         ("integer", "n+n", "“plus n” becomes “minus n”", "n - n"),
         ("decimal", "n * 0.50", "0.50 becomes 0.51", "n * (0.51)"),
         ("duration", "n * duration('PT1H')", "1 h becomes 59 min", "n * duration('PT59M')"),
+        ("duration", "n * duration('PT24H')", "24 h becomes 25 h", "n * duration('P1DT1H')"),
         ("duration", "n * duration('PT120M')", "2 h becomes 2 h 1 min", "n * duration('PT2H1M')"),
     ],
 )
@@ -68,6 +69,12 @@ def test_what_is_invalid_or_makes_no_difference_is_not_planted(tmp_path):
     assert "In “tick”, “Repeatable” is turned off" in sentences
     for absent in ("1 min becomes 59 s", "“done”, “Repeatable”", "If several match", "“limit”", "In “key”"):
         assert absent not in sentences
+
+
+def test_times_of_day_move_by_a_minute_across_midnight(tmp_path):
+    daily = trigger("daily", tag("evaluateAtTimeEachDay", value="00:00:00+01:00"))
+    mutant, changed = planted(tmp_path, daily)["In “daily”, 00:00 becomes 23:59"]
+    assert changed.model.find(mutant.element.address).get(mutant.field) == "23:59:00+01:00"
 
 
 def test_ids_outlive_edits_of_other_elements(tmp_path):

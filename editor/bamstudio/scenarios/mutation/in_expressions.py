@@ -74,9 +74,10 @@ class ExpressionChanges:
         )
         kind = MutantKind.LIMIT if is_limit else MutantKind.CONSTANT
         literal = part.arguments[0] if isinstance(part, Call) else part
-        for new in neighbours(amount, self._text[literal.start : literal.end - 1]):
+        written = str(literal.value) if isinstance(literal, Literal) else ""
+        for new in neighbours(amount, written):
             text = f"'{lexical.to_text(new)}'" if isinstance(part, Call) else f"({Decimal(str(new)):f})"
-            change = self._change(kind, becomes(amount, new), literal.start, literal.end, text)
+            change = self._change(kind, becomes(amount, new, written), literal.start, literal.end, text)
             yield change._replace(values=(amount, new))
 
     def _of_operation(self, part: Operation) -> Iterator[Change]:
@@ -107,7 +108,7 @@ class ExpressionChanges:
     def _shown(self, part: Syntax) -> str:
         """Return an operand as a sentence shows it, or nothing if it is too long for that."""
         if (amount := _amount(part)) is not None:
-            return amount_text(amount)
+            return amount_text(amount, self._text[part.start : part.end])
         text = part.steps[-1].name if isinstance(part, Path) else " ".join(self._text[part.start : part.end].split())
         return text if len(text) <= _LONGEST_OPERAND else ""
 

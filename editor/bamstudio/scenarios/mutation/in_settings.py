@@ -1,6 +1,7 @@
 """This module lists the mistakes that can be planted in fields that are not expressions, and what can be dropped."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime, timedelta
 from decimal import Decimal
 
@@ -78,7 +79,7 @@ _OTHER_CHOICES = {
 }
 """For each choice, this gives the one other choice for which it is most easily mistaken."""
 _KINDS_OF_CHOICES = {fields.KPI_FUNCTION: MutantKind.FUNCTION, fields.OPERATOR: MutantKind.COMPARISON}
-_DAY = timedelta(days=1)
+_MINUTE, _DAY = timedelta(minutes=1), timedelta(days=1)
 
 
 def element_changes(element: Element) -> Iterator[Change]:
@@ -126,7 +127,7 @@ def _moved(element: Element, field: Field, text: str) -> Iterator[Change]:
         old = lexical.parse(element.value_type, text)
         for new in neighbours(old, text):
             written = _set(element, field, lexical.to_text(new))
-            yield Change(MutantKind.LIMIT, field, becomes(old, new), (written,), (old, new))
+            yield Change(MutantKind.LIMIT, field, becomes(old, new, text), (written,), (old, new))
     elif field is fields.PARAMETER_VALUE and element.value_type is Type.BOOLEAN:
         was, now = ("true", "false") if lexical.parse(Type.BOOLEAN, text) else ("false", "true")
         yield Change(MutantKind.POLICY, field, f"{was} becomes {now}", (_set(element, field, now),))
@@ -136,18 +137,24 @@ def _moved(element: Element, field: Field, text: str) -> Iterator[Change]:
             clause = f"{_NUMBERS[field]} {becomes(old, new)}"
             yield Change(MutantKind.LIMIT, field, clause, (_set(element, field, lexical.to_text(new)),), (old, new))
     elif field in (fields.OPENS, fields.CLOSES, fields.SPECIAL_CLOSES):
-        old = time_of_day(text)
-        step = timedelta(minutes=1) if old.seconds % 3600 else timedelta(hours=1)
-        for new in (moved for moved in (old - step, old + step) if timedelta() <= moved <= _DAY):
-            hours, minutes = divmod(new // timedelta(minutes=1), 60)
-            clause = f"{text} becomes {hours:02}:{minutes:02}"
-            yield Change(
-                MutantKind.LIMIT, field, clause, (_set(element, field, f"{hours:02}:{minutes:02}"),), (old, new)
-            )
+        yield from _moved_hours(element, field, text)
     elif field in (fields.TIME_OF_DAY, fields.MOMENT):
-        old = lexical.parse(Type.DATE_TIME if field is fields.MOMENT else Type.TIME, text)
-        moment = old if field is fields.MOMENT else datetime.combine(datetime(2000, 1, 2), old)
-        for step in (timedelta(minutes=-1), timedelta(minutes=1)):
+        yield from _moved_moments(element, field, text)
+
+
+def _moved_hours(element: Element, field: Field, text: str) -> Iterator[Change]:
+    old = time_of_day(text)
+    step = _MINUTE if old.seconds % 3600 else 60 * _MINUTE
+    for new in (moved for moved in (old - step, old + step) if timedelta() <= moved <= _DAY):
+        written = "{:02}:{:02}".format(*divmod(new // _MINUTE, 60))
+        yield Change(MutantKind.LIMIT, field, f"{text} becomes {written}", (_set(element, field, written),), (old, new))
+
+
+def _moved_moments(element: Element, field: Field, text: str) -> Iterator[Change]:
+    old = lexical.parse(Type.DATE_TIME if field is fields.MOMENT else Type.TIME, text)
+    moment = old if field is fields.MOMENT else datetime.combine(datetime(2000, 1, 2), old)
+    for step in (-_MINUTE, _MINUTE):
+        with suppress(OverflowError):
             new = moment + step if field is fields.MOMENT else (moment + step).timetz()
             written = _set(element, field, lexical.to_text(new))
             yield Change(MutantKind.LIMIT, field, f"{old:%H:%M} becomes {new:%H:%M}", (written,), (old, new))

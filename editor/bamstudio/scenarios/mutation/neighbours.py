@@ -6,6 +6,7 @@ from decimal import Decimal
 from bamstudio.sentences.durations import exact_duration
 
 Amount = int | Decimal | timedelta
+_HOUR = timedelta(hours=1)
 _UNITS = tuple(
     timedelta(**{unit: 1}) for unit in ("days", "hours", "minutes", "seconds", "milliseconds", "microseconds")
 )
@@ -29,11 +30,13 @@ def duration_neighbours(value: timedelta, written: str = "") -> tuple[timedelta,
     return value - down, value + units[0]
 
 
-def amount_text(value: Amount) -> str:
-    if isinstance(value, timedelta):
-        return exact_duration(value)
-    return f"{Decimal(value):,f}"
+def amount_text(value: Amount, written: str = "") -> str:
+    """Put an amount into words. Hours that are `written` as such stay hours, since they may be working time."""
+    if not isinstance(value, timedelta):
+        return f"{Decimal(value):,f}"
+    is_in_hours = "PT" in written and value > _HOUR and not value % _HOUR
+    return f"{value // _HOUR:,} h" if is_in_hours else exact_duration(value)
 
 
-def becomes(old: Amount, new: Amount) -> str:
-    return f"{amount_text(old)} becomes {amount_text(new)}"
+def becomes(old: Amount, new: Amount, written: str = "") -> str:
+    return f"{amount_text(old, written)} becomes {amount_text(new, written)}"

@@ -59,7 +59,8 @@ class _Reach(Coverage):
 
 def measured_tests(project: Project, scenarios: Iterable[Scenario]) -> tuple[list[MeasuredTest], list[ScenarioResult]]:
     """Run each test once, and return the tests, quickest first, and the results of those that failed."""
-    tests, failed, reach = [], [], _Reach(project.analysis)
+    tests, reach = [], _Reach(project.analysis)
+    failed: list[ScenarioResult] = []
     for single in (replace(scenario, cases=[test]) for scenario in scenarios for test in scenario.cases):
         reach.reached.clear()
         start = time.monotonic()

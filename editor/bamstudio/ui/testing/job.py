@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from bamstudio.cancellation import unless_cancelled
 from bamstudio.editing.snapshot import ProjectSnapshot
-from bamstudio.errors import InputError
+from bamstudio.errors import InputError, system_failure
 from bamstudio.scenarios.processes import ProjectSource, Work, reports_of
 from bamstudio.ui.session import Session
 
@@ -117,3 +117,5 @@ def _collect(reports: Generator[Any, None, None], queue: SimpleQueue[Any]) -> No
                 queue.put(report)
     except InputError as error:
         queue.put(error)
+    except OSError as error:
+        queue.put(system_failure(error))
