@@ -31,6 +31,12 @@ def scenario(tmp_path):
     return write
 
 
+def test_stylesheets_run_in_the_process_that_plants_mistakes(scenario):
+    result = bamstudio("test", scenario(PAYMENT, "{expect: Thing, key: 007}"), "--mutate")
+    assert result.exit_code == 0, result.output
+    assert not result.stdout.splitlines()[-1].startswith("0 of")
+
+
 def test_messages_give_the_same_in_a_scenario_and_in_the_simulator(scenario):
     path = scenario(
         PAYMENT,
