@@ -62,8 +62,12 @@ def _to_version_3(connection: Connection) -> None:
     write_note(connection, "purged by version 2", read_note(connection, "purged", 0))
 
 
+def _to_version_4(connection: Connection) -> None:
+    _METADATA.create_all(connection)
+
+
 _FIRST_RELEASED = 2
-MIGRATIONS: Sequence[Callable[[Connection], None]] = (_to_version_3,)
+MIGRATIONS: Sequence[Callable[[Connection], None]] = (_to_version_3, _to_version_4)
 """These steps upgrade a store: the first from version 2 to 3, and so on. All that are due share one transaction."""
 
 
