@@ -11,6 +11,7 @@ from bamstudio.connectivity.bindings import inbound_bindings
 from bamstudio.errors import ErrorCode
 from bamstudio.events.event import Event
 from bamstudio.runtime.engine import Engine, EngineOptions
+from bamstudio.service import audit  # noqa: F401 - it declares a table
 from bamstudio.service.batches import Batch, Delivery, Receipt
 from bamstudio.service.changes.record import stale_values
 from bamstudio.service.feeding import Feeder

@@ -13,6 +13,7 @@ from bamstudio.project.loading import Project
 from bamstudio.service.api import Acceptance
 from bamstudio.service.batches import Batch, Delivery
 from bamstudio.service.queries import MissingError
+from bamstudio.service.roles import Role
 from bamstudio.service.store.stored_events import NOT_STORABLE, is_storable
 from bamstudio.service.web.cloud_events import binary_event
 from bamstudio.service.web.intake import body_of_request
@@ -50,6 +51,7 @@ def read_again(binding: str, body: bytes) -> list[Event] | None:
     "POST /inbound/<endpoint>",
     "Takes a message for an HTTP endpoint. Gives the counts `accepted`, `duplicates` and `discarded`.",
     body="One message, in the binding's format or for its classifiers.",
+    role=Role.SEND,
 )
 def send_to_endpoint(writer: Writer, endpoint: str) -> Acceptance:
     receivers = current_app.config[RECEIVERS]

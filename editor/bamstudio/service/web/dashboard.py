@@ -18,6 +18,7 @@ from bamstudio.service.figure_json import LiveBoard, figure_text, read_gadgets
 from bamstudio.service.outline import outline_of
 from bamstudio.service.processor import Processor
 from bamstudio.service.queries import MissingError
+from bamstudio.service.roles import Role
 from bamstudio.service.store.sql_gadgets import query_figure
 from bamstudio.service.web.routing import JSON, route
 from bamstudio.service.writer import UnavailableError, Writer
@@ -31,13 +32,19 @@ _SLICES = ThreadPoolExecutor(1, "counting")
 """Requests take turns here, so that events wait for only one slice however many people are looking."""
 
 
-@route("GET /", "The dashboard, which refreshes itself.", gives="text/html", settles=True)
+@route("GET /", "The dashboard, which refreshes itself.", gives="text/html", settles=True, role=Role.VIEW)
 def dashboard(writer: Writer) -> Any:
     gadgets = writer.options.gadgets
     return _page(writer, gadgets, [f"gadgets/{number}" for number in range(1, len(gadgets) + 1)])
 
 
-@route("GET /gadgets/<int:number>", "One gadget of the dashboard, counted from 1.", gives="text/html", settles=True)
+@route(
+    "GET /gadgets/<int:number>",
+    "One gadget of the dashboard, counted from 1.",
+    gives="text/html",
+    settles=True,
+    role=Role.VIEW,
+)
 def gadget(writer: Writer, number: int) -> Any:
     gadgets = writer.options.gadgets
     if not 1 <= number <= len(gadgets):
@@ -45,12 +52,12 @@ def gadget(writer: Writer, number: int) -> Any:
     return _page(writer, [gadgets[number - 1]], [])
 
 
-@route("GET /internal/outline")
+@route("GET /internal/outline", role=Role.VIEW)
 def outline(writer: Writer) -> Any:
     return Response(msgspec.json.encode(outline_of(writer.options.project)), mimetype=JSON)
 
 
-@route("POST /internal/figures")
+@route("POST /internal/figures", role=Role.VIEW)
 def figures_for_editor(writer: Writer) -> Any:
     """Return figures for the requested gadgets, including drill-downs, or for the layout if none is requested."""
     layout, requested = list(writer.options.gadgets), read_gadgets(request.get_data())

@@ -8,6 +8,7 @@ from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Forbidden, Unauthorized
 
 from bamstudio.network import is_loopback
+from bamstudio.service.roles import Role
 
 TOKEN_VARIABLE = "BAMSTUDIO_TOKEN"
 _OPEN_PATHS = ("/health",)
@@ -33,3 +34,13 @@ def guard(token: str) -> None:
                 "Give the service's token, as a bearer token or as the password.",
                 www_authenticate=WWWAuthenticate("basic", {"realm": "BAM Studio"}),
             )
+
+
+def person() -> str:
+    """Return the name of the person behind the request. Call it on the request's thread, not on the writer's."""
+    return (request.authorization and request.authorization.username) or "local"
+
+
+def may(role: Role) -> bool:
+    """Tell whether the caller has a role, so that a page can leave out the controls that would be refused."""
+    return role in Role.ADMIN.included

@@ -41,6 +41,7 @@ from bamstudio.service.api import (
     WholeState,
 )
 from bamstudio.service.queries import MissingError, PageRequest
+from bamstudio.service.roles import Role
 from bamstudio.service.status import State
 from bamstudio.service.store.schema import storable
 from bamstudio.service.store.summaries import GRAINS
@@ -57,13 +58,22 @@ _MAX_PURGE_BYTES = 2_000
 
 
 @route(
-    "POST /events", "Stores events, which are then processed.", body=_EVENTS, takes=EventMessage | list[EventMessage]
+    "POST /events",
+    "Stores events, which are then processed.",
+    body=_EVENTS,
+    takes=EventMessage | list[EventMessage],
+    role=Role.SEND,
 )
 def send_events(writer: Writer) -> Acceptance:
     return Acceptance(*writer.send(batch_in_request(writer.options.project)))
 
 
-@route("POST /endpoints/<adaptor>/<topic>", "The same, for the stream bound to a topic.", body="WSO2's XML or JSON.")
+@route(
+    "POST /endpoints/<adaptor>/<topic>",
+    "The same, for the stream bound to a topic.",
+    body="WSO2's XML or JSON.",
+    role=Role.SEND,
+)
 def send_to_topic(writer: Writer, adaptor: str, topic: str) -> Acceptance:
     name, topics = f"{adaptor}/{topic}", writer.options.settings.topics
     if name not in topics:
@@ -71,7 +81,7 @@ def send_to_topic(writer: Writer, adaptor: str, topic: str) -> Acceptance:
     return Acceptance(*writer.send(batch_in_request(writer.options.project, topics[name])))
 
 
-@route("GET /health", "Answers 200 when the service is ready.", gives=Health)
+@route("GET /health", "Answers 200 when the service is ready.", gives=Health, role=None)
 def health(writer: Writer) -> Response:
     state = writer.status.state
     if state is State.READY and writer.status.is_clock_ahead:
@@ -79,22 +89,22 @@ def health(writer: Writer) -> Response:
     return json_response(Health(str(state)), 200 if state is State.READY else 503)
 
 
-@route("GET /status", "Rates, queue depths and lag.")
+@route("GET /status", "Rates, queue depths and lag.", role=Role.VIEW)
 def status(writer: Writer) -> StatusReport:
     return writer.status.report()
 
 
-@route("GET /metrics", "The status, for Prometheus.", gives="text/plain")
+@route("GET /metrics", "The status, for Prometheus.", gives="text/plain", role=Role.VIEW)
 def metrics(writer: Writer) -> Response:
     return Response(metrics_text(writer.status.report()), content_type="text/plain; version=0.0.4; charset=utf-8")
 
 
-@route("GET /openapi.json", "This description.")
+@route("GET /openapi.json", "This description.", role=Role.VIEW)
 def openapi(writer: Writer) -> dict[str, Any]:
     return description(writer.options.project.model.root.name)
 
 
-@route("GET /state", "Everything, as `run --format json` gives it.", gives=WholeState, settles=True)
+@route("GET /state", "Everything, as `run --format json` gives it.", gives=WholeState, settles=True, role=Role.VIEW)
 def state(writer: Writer) -> Response:
     # A slow client must not keep the snapshot open, so the answer goes through a file.
     file = tempfile.TemporaryFile()  # noqa: SIM115 - the server closes it
@@ -104,7 +114,7 @@ def state(writer: Writer) -> Response:
     return send_file(file, JSON)
 
 
-@route("GET /kpis", "The value of each KPI.", settles=True)
+@route("GET /kpis", "The value of each KPI.", settles=True, role=Role.VIEW)
 def kpis(writer: Writer) -> dict[str, Any]:
     return writer.read(queries.kpis)
 
@@ -114,6 +124,7 @@ def kpis(writer: Writer) -> dict[str, Any]:
     "A page of instances.",
     _PAGING | {"context": "A context's id.", "key": "Once for each part of the key.", "state": "active or ended."},
     settles=True,
+    role=Role.VIEW,
 )
 def instances(writer: Writer) -> Page[InstanceRecord]:
     context, key = request.args.get("context", ""), request.args.getlist("key")
@@ -121,7 +132,13 @@ def instances(writer: Writer) -> Page[InstanceRecord]:
         return queries.instances(view, _page(), context, key, _choice("state", ("", "active", "ended")))
 
 
-@route("GET /instances/<int:number>/history", "What happened to an instance, step by step.", _PAGING, settles=True)
+@route(
+    "GET /instances/<int:number>/history",
+    "What happened to an instance, step by step.",
+    _PAGING,
+    settles=True,
+    role=Role.VIEW,
+)
 def history(writer: Writer, number: int) -> InstanceHistory:
     with long_reads.viewing(writer) as view:
         return queries.history(view, number, _page())
@@ -132,24 +149,27 @@ def history(writer: Writer, number: int) -> InstanceHistory:
     "The events of an instance, its ancestors and descendants.",
     _PAGING,
     settles=True,
+    role=Role.VIEW,
 )
 def events_of(writer: Writer, number: int) -> Events:
     with long_reads.viewing(writer) as view:
         return queries.events_of(view, number, _page())
 
 
-@route("POST /instances/<int:number>/end", "Ends an instance and its descendants by hand.", settles=True)
+@route(
+    "POST /instances/<int:number>/end", "Ends an instance and its descendants by hand.", settles=True, role=Role.ADMIN
+)
 def end(writer: Writer, number: int) -> InstanceRecord:
     return writer.call(partial(commands.end, number=number))
 
 
-@route("GET /alerts", "A page of outbound events.", _PAGING, settles=True)
+@route("GET /alerts", "A page of outbound events.", _PAGING, settles=True, role=Role.VIEW)
 def alerts(writer: Writer) -> Page[AlertRecord]:
     with long_reads.viewing(writer) as view:
         return queries.alerts(view, _page())
 
 
-@route("GET /failed", "A page of failed events and timers.", _PAGING, settles=True)
+@route("GET /failed", "A page of failed events and timers.", _PAGING, settles=True, role=Role.VIEW)
 def failed(writer: Writer) -> Page[FailureRecord]:
     with long_reads.viewing(writer) as view:
         return queries.failed(view, _page())
@@ -161,6 +181,7 @@ def failed(writer: Writer) -> Page[FailureRecord]:
     body="A corrected event, if any.",
     takes=EventMessage,
     settles=True,
+    role=Role.ADMIN,
 )
 def resubmit(writer: Writer, number: int) -> Resubmission:
     with long_reads.viewing(writer) as view:
@@ -173,13 +194,23 @@ def resubmit(writer: Writer, number: int) -> Resubmission:
     return writer.call(partial(commands.resubmit, number=number, corrected=events or ()))
 
 
-@route("GET /outbox/<binding>", "A page of the messages that an outbound binding has not sent.", _PAGING, settles=True)
+@route(
+    "GET /outbox/<binding>",
+    "A page of the messages that an outbound binding has not sent.",
+    _PAGING,
+    settles=True,
+    role=Role.VIEW,
+)
 def outbox(writer: Writer, binding: str) -> Page[UnsentMessage]:
     with long_reads.viewing(writer) as view:
         return queries.outbox(view, _page(), binding)
 
 
-@route("POST /outbox/<binding>/resend", "Queues the refused messages again, and ends a pause between attempts.")
+@route(
+    "POST /outbox/<binding>/resend",
+    "Queues the refused messages again, and ends a pause between attempts.",
+    role=Role.ADMIN,
+)
 def resend(writer: Writer, binding: str) -> Resent:
     answer = writer.call(partial(commands.resend, binding=binding))
     writer.wakeups[binding].set()
@@ -190,6 +221,7 @@ def resend(writer: Writer, binding: str) -> Resent:
     "POST /outbox/<binding>/discard",
     "Deletes the refused messages, or all those of a removed binding.",
     {"id": "Deletes just this one, refused or not."},
+    role=Role.ADMIN,
 )
 def discard(writer: Writer, binding: str) -> Discarded:
     number = _number("id", 0, range(2**62)) if "id" in request.args else None
@@ -202,6 +234,7 @@ def discard(writer: Writer, binding: str) -> Discarded:
     "GET /summaries/<name>",
     "A page of a summary's counts and sums, in order of time.",
     _LIMIT | {"per": f"{', '.join(GRAINS)}.", "from": "The earliest start.", "to": "Periods start before this."},
+    role=Role.VIEW,
 )
 def summary(writer: Writer, name: str) -> SummaryPage:
     if name not in (known := writer.options.settings.summaries):
@@ -217,7 +250,14 @@ def summary(writer: Writer, name: str) -> SummaryPage:
     return SummaryPage([SummaryCell(**row) for _, row in found[:limit]], following)
 
 
-@route("POST /purge", "Deletes or archives raw events.", body="Which events.", takes=PurgeRequest, settles=True)
+@route(
+    "POST /purge",
+    "Deletes or archives raw events.",
+    body="Which events.",
+    takes=PurgeRequest,
+    settles=True,
+    role=Role.ADMIN,
+)
 def purge(writer: Writer) -> PurgeResult:
     place = Path("request")
     if len(body := request.get_data()) > _MAX_PURGE_BYTES:

@@ -10,6 +10,7 @@ from flask import Response
 
 from bamstudio.events.writers.json_text import json_text
 from bamstudio.service.api import ErrorAnswer, plain
+from bamstudio.service.roles import Role
 
 JSON = "application/json"
 _View = TypeVar("_View", bound=Callable[..., Any])
@@ -40,6 +41,8 @@ class Route(NamedTuple):
     """This is the type of the body, if it may be JSON."""
     settles: bool
     """This is true if the route first waits for the events that were sent before it to be processed."""
+    role: Role | None
+    """The caller needs this role. If it is None, the route is open to anyone."""
 
 
 ROUTES: list[Route] = []
@@ -53,6 +56,8 @@ def route(
     gives: Any = None,
     takes: Any = Any,
     settles: bool = False,
+    *,
+    role: Role | None,
 ) -> Callable[[_View], _View]:
     """Return a decorator that registers a route, such as `GET /kpis`. Without a summary, OpenAPI leaves it out.
 
@@ -63,7 +68,7 @@ def route(
     def register(view: _View) -> _View:
         method, rule = line.split()
         rule, answer = rule.replace("<int:", f"<int(max={2**62}):"), gives or get_type_hints(view)["return"]
-        ROUTES.append(Route(method, rule, view, summary, query or {}, body, answer, takes, settles))
+        ROUTES.append(Route(method, rule, view, summary, query or {}, body, answer, takes, settles, role))
         return view
 
     return register
