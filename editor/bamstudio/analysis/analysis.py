@@ -22,7 +22,9 @@ from bamstudio.expressions.checker import Checker
 from bamstudio.expressions.errors import ExpressionError, ExpressionSyntaxError, UnknownNameError, WrongTypeError
 from bamstudio.expressions.terms import Term
 from bamstudio.expressions.types import Type
-from bamstudio.model import fields, kinds, rule_kinds
+from bamstudio.model import connectivity_kinds, fields, kinds, rule_kinds
+from bamstudio.model.emitted_types import possible_types
+from bamstudio.analysis.alert_fields import AlertScope, common_fields
 from bamstudio.model.calendars import calendar_of
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field, FieldKind
@@ -73,6 +75,8 @@ class Analysis:
         self.targets: dict[tuple[Element, Field | None], Element] = {}
         self.terms: dict[tuple[Element, Field], Term] = {}
         """This maps each expression field to its term, including the event paths that an inbound event inherits."""
+        self.binding_conditions: dict[Element, Term] = {}
+        """These are the conditions of outbound bindings. They are not among `terms`, as no engine runs them."""
         self.findings: dict[FindingKind, list[Finding]] = defaultdict(list)
         self.parameters, self.findings[FindingKind.PARAMETER] = parameter_values(model, overrides or {})
         self.calendars = {calendar.id: self._calendar(calendar) for calendar in model.root.of_kind(kinds.CALENDAR)}
@@ -98,6 +102,8 @@ class Analysis:
 
     def term(self, element: Element, field: Field) -> Term | None:
         """Return the checked expression in a field, or None if it is blank or has an error."""
+        if field is connectivity_kinds.SEND_CONDITION:
+            return self.binding_conditions.get(element)
         return self.terms.get((element, field))
 
     def target(self, element: Element, field: Field | None = None) -> Element | None:
@@ -114,7 +120,7 @@ class Analysis:
         return any(
             element.get(field).strip() and (element, field) not in self.targets
             if field.kind is FieldKind.REFERENCE
-            else element.get(field).strip() and (element, field) not in self.terms
+            else element.get(field).strip() and self.term(element, field) is None
             for field in element.kind.fields
             if field.kind in (FieldKind.REFERENCE, FieldKind.EXPRESSION)
         )
@@ -203,7 +209,10 @@ class Analysis:
             if field in kinds.STEADY_CONDITIONS and reads_time(term):
                 message = "This is worked out only when what it reads is updated, so it cannot read the clock."
                 raise ExpressionError(message, 0, len(text))
-            self.terms[element, field] = term
+            if field is connectivity_kinds.SEND_CONDITION:
+                self.binding_conditions[element] = term
+            else:
+                self.terms[element, field] = term
         except AlreadyReportedError:
             pass
         except ExpressionError as error:

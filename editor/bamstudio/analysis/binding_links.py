@@ -1,12 +1,13 @@
 """This module finds the edges of the monitoring flow that join endpoints, bindings and events."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.rules import alert_types
 from bamstudio.model import connectivity_kinds as declared
 from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
+from bamstudio.model.emitted_types import emitted_type, sent_types
 from bamstudio.model.monitor import Model
 
 NODE_KINDS = (*declared.ENDPOINTS, *declared.BINDINGS)
@@ -46,8 +47,9 @@ def events_fed(binding: Element, analysis: Analysis) -> list[Element]:
 
 def events_sent(binding: Element, analysis: Analysis) -> list[Element]:
     """Return the outbound events and the rules whose events a binding sends. One that lists no types sends all."""
-    types = set(sent_types(binding))
-    return [emitter for emitter, own in emitters(analysis.model).items() if not types or types.intersection(own)]
+    types, rules = set(sent_types(binding)), sent_rules(binding, analysis)
+    typed = (emitter for emitter, own in emitters(analysis.model).items() if not types or types.intersection(own))
+    return [emitter for emitter in typed if not rules or emitter in rules or emitter.kind is kinds.OUTBOUND]
 
 
 def emitters(model: Model) -> dict[Element, list[str]]:
@@ -69,10 +71,14 @@ def known_types(analysis: Analysis) -> set[str]:
     return {*defined, *taken, *emitted_types(analysis.model), *rule_kinds.ALERT_TYPES} - {""}
 
 
-def sent_types(binding: Element) -> list[str]:
-    return [child.get(declared.SENT_TYPE).strip() for child in binding.of_kind(declared.SENDS)]
+def sent_rules(binding: Element, analysis: Analysis) -> list[Element]:
+    """Return the rules to whose alerts a binding is limited."""
+    return list(filter(None, map(analysis.target, binding.of_kind(declared.SENDS_RULE))))
 
 
-def emitted_type(event: Element) -> str:
-    """Return the type of the events that an outbound event emits: its event type, or else its id."""
-    return event.get(fields.EVENT_TYPE) or event.id
+def is_hook(endpoint: Element, analysis: Analysis, formats: Collection[str] = declared.HOOK_FORMATS) -> bool:
+    """Return whether a binding sends to the endpoint in a format for web hooks, whose addresses are secrets."""
+    return declared.ENDPOINTS[endpoint.kind].is_web and any(
+        analysis.target(binding) is endpoint and binding.get(declared.OUTBOUND_FORMAT) in formats
+        for binding in endpoint.root.of_kind(declared.OUTBOUND_BINDING)
+    )

@@ -17,7 +17,10 @@ from bamstudio.expressions.checker import PYTHON_PREFIX
 from bamstudio.expressions.errors import ExpressionError
 from bamstudio.expressions.parser import parse
 from bamstudio.expressions.syntax import Call, Literal, Path, PathStep, Syntax
-from bamstudio.model import fields, kinds
+from bamstudio.model import connectivity_kinds, fields, kinds, rule_kinds
+from bamstudio.model.emitted_types import emitted_type, possible_types
+from bamstudio.model.placeholders import PLACEHOLDER
+from bamstudio.analysis.alert_fields import assignments_of
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field, FieldKind
 from bamstudio.model.monitor import Model
@@ -47,7 +50,7 @@ class Mentions:
             (element, field, text)
             for element in model.elements
             for field, text in element.texts.items()
-            if field.kind in _NAMING_KINDS
+            if _can_name(field)
         ]
 
     def of(self, subject: Subject) -> list[Mention]:
@@ -76,24 +79,48 @@ def mentions_in(element: Element, field: Field) -> list[Mention]:
     return [Mention(subject, element, field, part) for subject, part in _named_in(element, field)]
 
 
+def _can_name(field: Field) -> bool:
+    return field.kind in _NAMING_KINDS or field is connectivity_kinds.TEMPLATE
+
+
 def _named_in(element: Element, field: Field) -> Iterator[tuple[Subject, Span]]:
-    if field.kind not in _NAMING_KINDS:
+    if not _can_name(field):
         return
     text = element.get(field)
     if not text.strip():
         return
     if field.kind is FieldKind.EVENT_TYPE:
         yield (text,), Span(0, len(text))
+    elif field is connectivity_kinds.TEMPLATE:
+        for found in PLACEHOLDER.finditer(text):
+            names = _STEP.finditer(text, *found.span("name"))
+            yield from _of_alert([PathStep(*name.span(), name[0]) for name in names], element)
     elif field.kind is FieldKind.REFERENCE:
         steps = tuple(PathStep(*name.span(), name[0]) for name in _STEP.finditer(text))
         yield from _along(Path(0, len(text), steps, text.lstrip().startswith("/")), element, field)
     else:
         with suppress(ExpressionError):
             for part in parse(text).walk():
-                if isinstance(part, Path):
+                if isinstance(part, Path) and field is connectivity_kinds.SEND_CONDITION:
+                    yield from _of_alert(part.steps, element)
+                elif isinstance(part, Path):
                     yield from _along(part, element, field)
                 elif isinstance(part, Call):
                     yield from _in_call(part, element.root)
+
+
+def _of_alert(steps: Sequence[PathStep], binding: Element) -> Iterator[tuple[Subject, Span]]:
+    """Yield the fields that a binding's path names. A name that several of its types share belongs to none of them."""
+    path, sent = [step.name for step in steps], possible_types(binding)
+    types = {
+        emitted_type(event)
+        for event in binding.root.walk()
+        if event.kind is kinds.OUTBOUND and any("/".join(path) in assigned for assigned in assignments_of(event))
+    }
+    of_rules = rule_kinds.ALERT_TYPES if "/".join(path) in rule_kinds.ALERT_FIELDS else ()
+    if len(having := types.union(of_rules).intersection(sent)) == 1:
+        for position, step in enumerate(steps, 1):
+            yield (*having, *path[:position]), _name_span(step)
 
 
 def _in_call(call: Call, root: Element) -> Iterator[tuple[Subject, Span]]:

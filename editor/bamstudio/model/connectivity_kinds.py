@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from bamstudio.model import rule_kinds
 from bamstudio.model.declaring import listed
 from bamstudio.model.fields import file_field
 from bamstudio.model.metamodel import Field, FieldKind, Group, Kind
@@ -28,7 +29,7 @@ BROKER_URL = _url(
     "The broker's STOMP connector; stomp+ssl:// for TLS. A path names a virtual host.", "stomp://localhost:61613"
 )
 MAIL_URL = _url("The mail server; smtps:// for TLS from the start.", "smtp://localhost:25")
-URL_VARIABLE = _variable("Address variable", "the address instead", "urlVariable")
+URL_VARIABLE = _variable("Address variable", "the address, if that is a secret, as a web hook's is", "urlVariable")
 TOKEN_VARIABLE = _variable("Token variable", "a bearer token to send", "tokenVariable")
 USER = Field("User", FieldKind.TEXT, "If the server asks for one.", "user")
 PASSWORD_VARIABLE = _variable("Password variable", "the password", "passwordVariable")
@@ -150,8 +151,52 @@ OUTBOUND_FORMAT = Field(
     FieldKind.CHOICE,
     "",
     "format",
-    choices={"json": "JSON (CloudEvents)", "cbe": "Common Base Event", "text": "Text for people"},
+    choices={
+        "json": "JSON (CloudEvents)",
+        "cbe": "Common Base Event",
+        "text": "Text for people",
+        "slack": "Slack",
+        "teams": "Microsoft Teams",
+        "template": "A template of your own",
+    },
 )
+EVENT_FORMATS = ("json", "cbe")
+"""A message in one of these formats is exactly one event."""
+CHAT_FORMATS = ("slack", "teams")
+HOOK_FORMATS = (*CHAT_FORMATS, "template")
+TEMPLATE_BODY = Field(
+    "Body",
+    FieldKind.CHOICE,
+    "Values are escaped to suit it.",
+    "body",
+    choices={"json": "JSON", "form": "Form (name=value&…)", "text": "Plain text"},
+)
+TEMPLATE = Field(
+    "Template",
+    FieldKind.PROSE,
+    "{{$text}} is the alert in words, {{$link}} its case, and {{name}} one of its fields.",
+    None,
+    ("bs:template",),
+    hint='{"content": "{{$text}} {{$link}}"}',
+)
+SEND_CONDITION = Field("Only if", FieldKind.EXPRESSION, "A condition on the alert's fields.", "if")
+GROUP_WITHIN = Field(
+    "Group within",
+    FieldKind.TEXT,
+    "The first alert goes at once. Those that follow within this time, such as 5 min, go as one message.",
+    "groupWithin",
+    hint="Each alert is a message",
+)
+SENT_RULE = Field(
+    "Rule",
+    FieldKind.REFERENCE,
+    "",
+    "ref",
+    is_required=True,
+    targets=tuple(kind.tag for kind in rule_kinds.RULES),
+    is_from_root=True,
+)
+SENDS_RULE = Kind("bs:sendsRule", "Rule", "", [SENT_RULE])
 SENT_TYPE = Field("Event type", FieldKind.EVENT_TYPE, "", "eventType", is_required=True)
 SENDS = Kind("bs:sends", "Event type", "", [SENT_TYPE])
 OUTBOUND_BINDING = listed(
@@ -160,6 +205,10 @@ OUTBOUND_BINDING = listed(
     "Sends outbound events to an endpoint.",
     OUTBOUND_ENDPOINT,
     OUTBOUND_FORMAT,
-    Group("Sends", (SENDS,), "With none, it sends every outbound event."),
+    TEMPLATE_BODY,
+    TEMPLATE,
+    GROUP_WITHIN,
+    Group("Sends", (SENDS, SENDS_RULE), "With none, it sends every outbound event and every rule's alerts."),
+    SEND_CONDITION,
 )
 BINDINGS = (INBOUND_BINDING, OUTBOUND_BINDING)

@@ -394,5 +394,6 @@ CONDITIONS = (
     fields.ACTION_CONDITION,
     fields.CONTROL_IF,
     rule_kinds.ONLY_IF,
+    connectivity_kinds.SEND_CONDITION,
     *STEADY_CONDITIONS,
 )

@@ -1,6 +1,6 @@
 """This module says which fields and groups have an effect on one particular element."""
 
-from bamstudio.model import fields, kinds
+from bamstudio.model import connectivity_kinds, fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field, Group
 
@@ -24,6 +24,11 @@ def is_relevant(element: Element, member: Field | Group) -> bool:
     if member in (fields.AGGREGATED_VALUE, fields.MEASURED_VALUE) and _function(element) == "bs:share":
         # No instance lacks its key, so a share of that is simply a share of all instances.
         return not any(value.flag(fields.IS_KEY) for value in _aggregated(element))
+    if member in (connectivity_kinds.TEMPLATE, connectivity_kinds.TEMPLATE_BODY):
+        return element.get(connectivity_kinds.OUTBOUND_FORMAT) == "template"
+    if member is connectivity_kinds.GROUP_WITHIN:
+        is_for_people = element.choice(connectivity_kinds.OUTBOUND_FORMAT) not in connectivity_kinds.EVENT_FORMATS
+        return is_for_people or member in element.texts
     if member is fields.RANGE_TYPE:
         return bool(element.of_kind(kinds.RANGE))
     if member is fields.STOPWATCH_CALENDAR:

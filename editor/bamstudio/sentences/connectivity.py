@@ -3,7 +3,12 @@
 import re
 from collections.abc import Callable
 
-from bamstudio.analysis.binding_links import is_source, sent_types
+from bamstudio.analysis.binding_links import is_hook, is_source, sent_rules
+from bamstudio.model.emitted_types import sent_types
+from bamstudio.sentences.durations import exact_duration
+from bamstudio.model.written_values import FieldValueError, typed
+from bamstudio.expressions.types import Type
+from contextlib import suppress
 from bamstudio.analysis.causes import Causes
 from bamstudio.analysis.rules import alert_types
 from bamstudio.errors import counted
@@ -12,8 +17,9 @@ from bamstudio.model import rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field, Kind
 
-_FORMATS = {"json": "JSON", "cbe": "Common Base Events", "xml": "XML", "text": "text"}
+_FORMATS = {"json": "JSON", "cbe": "Common Base Events", "xml": "XML", "text": "text", "slack": "Slack messages", "teams": "Teams cards", "template": "its template says",}
 _CREDENTIALS = re.compile(r"(?<=//)[^/]*@")
+_AFTER_HOST = re.compile(r"(//[^/?#]*)[/?#].*", re.DOTALL)
 _MAX_TYPES_NAMED = 3
 
 
@@ -21,6 +27,8 @@ def _endpoint(endpoint: Element, causes: Causes) -> str | None:
     kind = declared.ENDPOINTS[endpoint.kind]
     given = {field.attribute: endpoint.get(field).strip() for field in endpoint.kind.fields}
     address = _address(endpoint, kind.url)
+    if is_hook(endpoint, causes.analysis):
+        address = _AFTER_HOST.sub(r"\1/…", address)
     known = {name: text for name, text in (given | {"address": address}).items() if text}
     try:
         sentence = kind.sentence.format_map(known)
@@ -52,12 +60,23 @@ def _outbound_binding(binding: Element, causes: Causes) -> str | None:
     if endpoint is None:
         return None
     types = list(dict.fromkeys(filter(None, sent_types(binding))))
-    if len(types) > _MAX_TYPES_NAMED:
+    if rules := [rule.name for rule in sent_rules(binding, causes.analysis)]:
+        alerts = [name for name in types if name in rule_kinds.ALERT_TYPES]
+        which = "the" if len(alerts) == len(rule_kinds.ALERT_TYPES) else f"the {' and '.join(alerts)}"
+        named = " and ".join(rules) if len(rules) <= _MAX_TYPES_NAMED else counted(len(rules), "rule")
+        what = " and ".join([*(f"{name} events" for name in types if name not in alerts), f"{which} alerts of {named}"])
+    elif len(types) > _MAX_TYPES_NAMED:
         what = f"events of {len(types)} types"
     else:
         has_alerts = any(map(alert_types, causes.analysis.model.of_kind(*rule_kinds.RULES)))
         what = f"{' and '.join(types)} events" if types else "every outbound event" + " and alert" * has_alerts
-    return f"sends {what} to {endpoint.name}, as {_format(binding, declared.OUTBOUND_FORMAT)}"
+    sentence = f"sends {what} to {endpoint.name}, as {_format(binding, declared.OUTBOUND_FORMAT)}"
+    if condition := " ".join(binding.get(declared.SEND_CONDITION).split()):
+        sentence += f", but only if {condition}"
+    with suppress(FieldValueError):
+        if window := typed(binding, declared.GROUP_WITHIN, Type.DURATION):
+            sentence += f". Alerts that follow a message within {exact_duration(window)} go together"
+    return sentence
 
 
 def _format(binding: Element, field: Field) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from bamstudio.analysis.binding_links import emitted_type, sent_types
+from bamstudio.model.emitted_types import emitted_type, sent_types
 from bamstudio.analysis.names import named_by
 from bamstudio.document.rewriting import NewNode
 from bamstudio.editing.edit import Edit, Place

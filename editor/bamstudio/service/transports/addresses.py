@@ -4,16 +4,19 @@ They may be secret, so they must never be logged or shown.
 """
 
 import os
+import re
 from base64 import b64encode
 from dataclasses import dataclass, field
 from urllib.parse import SplitResult, unquote
 
 from bamstudio.connectivity.bindings import Endpoint
+from bamstudio.connectivity.outbound.inert_text import one_line
 from bamstudio.errors import InputError, shortened
 from bamstudio.model.connectivity_kinds import EndpointKind
 from bamstudio.network import is_loopback, is_token, split_address
 
 _MAX_PROBLEM_LENGTH = 300
+_MIN_SECRET_LENGTH = 9
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class Address:
     password: str = field(repr=False)
     token: str = field(repr=False)
     is_private: bool
-    """This is true if the URL comes from a variable. Its path may then be a secret, as that of a web hook is."""
+    """This is true if the URL comes from a variable or is that of a web hook, so that its path may be a secret."""
 
     @property
     def host(self) -> str:
@@ -55,7 +58,9 @@ class Address:
         """Return an error text as one short line without secrets, since a server may repeat what it was sent."""
         hidden = [self.token, self.basic_login, self.password]
         if self.is_private:
-            hidden += self.parts.path[1:], self.parts.query
+            whole = self.parts.path[1:], self.parts.query
+            pieces = (piece for piece in re.split("[/&=]", "/".join(whole)) if len(piece) >= _MIN_SECRET_LENGTH)
+            hidden += (form for text in (*whole, *pieces) for form in (text, unquote(text)))
         for secret in filter(None, hidden):
             problem = problem.replace(secret, "…")
         return shortened(one_line(problem), _MAX_PROBLEM_LENGTH)
@@ -66,10 +71,10 @@ def address_of(endpoint: Endpoint) -> Address:
     schemes = endpoint.kind.ports
     url = _variable(endpoint, endpoint.url_variable).strip() or endpoint.url
     if (parts := split_address(url, *schemes)) is None:
-        where = f"the environment variable {endpoint.url_variable}" if endpoint.url_variable else "the model"
+        where = f" in the environment variable {endpoint.url_variable}" if endpoint.url_variable else ""
         forms = " or ".join(f"{scheme}://host:port" for scheme in schemes)
         raise InputError(
-            f"The endpoint {endpoint.id} needs an address like {forms} in {where}, in ASCII with no spaces."
+            f"The endpoint {endpoint.id} needs an address like {forms}{where}, in ASCII with no spaces."
         )
     token = _variable(endpoint, endpoint.token_variable).strip()
     if not is_token(token):
@@ -79,12 +84,7 @@ def address_of(endpoint: Endpoint) -> Address:
     if not f"{user}{password}".isprintable():
         raise InputError(f"The user or the password of the endpoint {endpoint.id} has a control character.")
     bare = parts._replace(netloc=parts.netloc.rpartition("@")[2])
-    return Address(endpoint.kind, bare, user, password, token, bool(endpoint.url_variable))
-
-
-def one_line(text: str) -> str:
-    """Return the text with each run of white space and control characters replaced by one space."""
-    return " ".join("".join(character if character.isprintable() else " " for character in text).split())
+    return Address(endpoint.kind, bare, user, password, token, endpoint.is_secret)
 
 
 def _variable(endpoint: Endpoint, name: str) -> str:

@@ -6,7 +6,8 @@ from urllib.error import URLError
 from bamstudio.connectivity.bindings import Endpoint
 from bamstudio.network import SUCCESSES, Poster, reason_of
 from bamstudio.service.transports.addresses import Address
-from bamstudio.service.transports.messages import Message, RefusedError, UnexplainedError
+from bamstudio.connectivity.outbound.messages import Message
+from bamstudio.service.transports.transport import RefusedError, UnexplainedError
 from bamstudio.service.transports.worker import TIMEOUT_SECONDS, BackOffError
 
 _ENDPOINT_ERROR_STATUSES = (401, 403, 404, 405, 407, 408, 410, 421, 423, 425, 426, 429)
@@ -29,7 +30,7 @@ class HttpTransport:
         # A body that stalls must not undo the confirmation that came before it.
         self._poster = Poster(address.parts.geturl(), headers, reads_successes=False)
 
-    def send(self, messages: Sequence[Message]) -> None:
+    def send(self, messages: Sequence[Message]) -> str:
         [message] = messages
         headers = {"Content-Type": message.content_type, "Idempotency-Key": message.id}
         try:
@@ -39,7 +40,7 @@ class HttpTransport:
         except OSError as error:
             raise UnexplainedError(reason_of(error)) from error
         if status in SUCCESSES:
-            return
+            return f"it answers with the status {status}"
         detail = "redirects are not followed" if status in range(300, 400) else text.strip()
         problem = f"it answers with the status {status}" + (f": {detail}" if detail else "")
         is_temporary = status in _ENDPOINT_ERROR_STATUSES or (status == _TOO_LARGE and pause)

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 
 from bamstudio.connectivity.bindings import Endpoint, InboundBinding
 from bamstudio.events.readers.cloud_events import MediaType
-from bamstudio.service.transports.addresses import Address, one_line
+from bamstudio.service.transports.addresses import Address
 from bamstudio.service.transports.jms_broker import Broker, load_library
 from bamstudio.service.transports.jms_consumer import JmsConsumer
-from bamstudio.service.transports.messages import Message
+from bamstudio.connectivity.outbound.messages import Message
+from bamstudio.connectivity.outbound.inert_text import one_line
 from bamstudio.service.writer import Writer
 
 _BEYOND_16_BITS = re.compile("[\U00010000-\U0010ffff]")
@@ -24,11 +25,12 @@ class JmsTransport:
         self._address, self._destination = address, destination
         self._broker: Broker | None = None
 
-    def send(self, messages: Sequence[Message]) -> None:
+    def send(self, messages: Sequence[Message]) -> str:
         if self._broker is None:
             self._broker = Broker(self._address)
             self._broker.connect({})
         self._broker.send_together((self._headers(message), _text_for_java(message)) for message in messages)
+        return "the broker confirms it"
 
     def close(self) -> None:
         broker, self._broker = self._broker, None
@@ -40,7 +42,7 @@ class JmsTransport:
             "destination": self._destination,
             "persistent": "true",
             "content-type": message.content_type,
-            "type": one_line(message.event.type or ""),
+            "type": one_line(message.type),
             "correlation-id": message.id,
         }
 

@@ -9,10 +9,10 @@ from email.utils import formatdate, parseaddr
 
 from bamstudio.connectivity.bindings import Endpoint
 from bamstudio.errors import InputError, shortened
-from bamstudio.model.rule_kinds import ALERT_TYPES
 from bamstudio.network import is_loopback
-from bamstudio.service.transports.addresses import Address, one_line
-from bamstudio.service.transports.messages import IncompleteError, Message, RefusedError, UnexplainedError, field_texts
+from bamstudio.service.transports.addresses import Address
+from bamstudio.connectivity.outbound.messages import Message
+from bamstudio.service.transports.transport import IncompleteError, RefusedError, UnexplainedError
 from bamstudio.service.transports.worker import TIMEOUT_SECONDS
 
 _MAX_SUBJECT_LENGTH = 120
@@ -30,7 +30,7 @@ class MailTransport:
         self._address, self._endpoint = address, endpoint
         self._server: smtplib.SMTP | None = None
 
-    def send(self, messages: Sequence[Message]) -> None:
+    def send(self, messages: Sequence[Message]) -> str:
         [message] = messages
         recipients = [address for address in self._endpoint.recipients if address not in message.settled]
         refusals, is_sent = self._transact(message, recipients) if recipients else ({}, False)
@@ -46,6 +46,7 @@ class MailTransport:
             if not (has_reached or is_final):
                 raise OSError(f"it refuses {listed}")
             raise IncompleteError(f"it {'reached all but' if has_reached else 'refuses'} {listed}", settled, is_final)
+        return f"it takes the mail for {', '.join(recipients)}"
 
     def _transact(self, message: Message, recipients: list[str]) -> tuple[dict[str, tuple[int, bytes]], bool]:
         """Send a mail, and return the replies for the recipients that were refused, and whether any other has it."""
@@ -93,11 +94,8 @@ class MailTransport:
 
     def _mail(self, message: Message) -> EmailMessage:
         endpoint, mail = self._endpoint, EmailMessage()
-        fields = ", ".join(field_texts(message.event, message.zone))
-        sentence = message.event.data.get("message") if message.event.type in ALERT_TYPES else None
-        subject = one_line(str(sentence or f"{message.event.type} ({fields})".removesuffix(" ()")))
         # A value that looks like an encoded word would be decoded, line breaks and all.
-        mail["Subject"] = shortened(subject.replace("=?", "= ?"), _MAX_SUBJECT_LENGTH)
+        mail["Subject"] = shortened(message.subject.replace("=?", "= ?"), _MAX_SUBJECT_LENGTH)
         mail["From"], mail["To"] = endpoint.sender, ", ".join(endpoint.recipients)
         mail["Date"] = formatdate(usegmt=True)
         mail["Message-ID"] = f"<{message.id}@{parseaddr(endpoint.sender)[1].rpartition('@')[2]}>"

@@ -13,14 +13,9 @@ from bamstudio.service.processor import Processor
 from bamstudio.service.store.outbox import Failure, Unsent
 from bamstudio.service.store.stored_events import event_of
 from bamstudio.service.transports.addresses import Address
-from bamstudio.service.transports.messages import (
-    IncompleteError,
-    Message,
-    RefusedError,
-    Transport,
-    UnexplainedError,
-    message_of,
-)
+from bamstudio.service.transports.transport import IncompleteError, RefusedError, Transport, UnexplainedError
+from bamstudio.connectivity.outbound.messages import Message, MessageWriter
+from bamstudio.connectivity.outbound.notices import Burst
 from bamstudio.service.transports.worker import POLL_SECONDS, BindingWorker, log
 from bamstudio.service.writer import Writer
 
@@ -37,11 +32,14 @@ class Sender(BindingWorker):
     """A sender is the thread that passes one binding's queued messages to its transport, and records the results.
 
     A message that fails while others go through is deferred: it leaves the queue, and is tried again now and then.
+    A binding that groups sends all that waits as one message, and then lets alerts gather for its window.
     """
 
     def __init__(self, writer: Writer, binding: OutboundBinding, address: Address, transport: Transport) -> None:
         super().__init__(writer, binding.id, address)
-        self._format, self._transport = binding.format, transport
+        self._transport, self._window = transport, binding.window.total_seconds()
+        self._messages = MessageWriter(binding, writer.options.project, writer.options.settings.public_url)
+        self._gathers_until = 0.0
         self._results: dict[int, Failure | None] = {}
         """This maps message numbers to failures, or to None for those sent, until the store has recorded them."""
         self._stuck = _StuckMessage(0)
@@ -55,7 +53,7 @@ class Sender(BindingWorker):
         while self.may_work:
             if self._deferrals.is_due:
                 self._retry_deferred()
-            if self._has_backlog() and (messages := self._queued(_MESSAGES_PER_CHUNK)):
+            if self._has_backlog() and (messages := self._due()):
                 self._send_queued(messages)
                 last_busy = time.monotonic()
                 continue
@@ -70,6 +68,16 @@ class Sender(BindingWorker):
 
     def _has_backlog(self) -> bool:
         return bool(self.writer.status.statistics["bindings"][self.name]["backlog"])
+
+    def _due(self) -> list[Unsent]:
+        def gather(processor: Processor) -> list[Unsent]:
+            grouped = processor.outbox.gather(self.name)
+            processor.connection.commit()
+            return grouped
+
+        if not self._window:
+            return self._queued(_MESSAGES_PER_CHUNK)
+        return self.writer.call(gather) if time.monotonic() >= self._gathers_until else []
 
     def _queued(self, count: int, after: int = 0) -> list[Unsent]:
         return self.writer.read(lambda processor: processor.outbox.queued(self.name, count, after))
@@ -138,8 +146,8 @@ class Sender(BindingWorker):
         written: dict[int, Message] = {}
         for unsent in group:
             try:
-                event, project = event_of(unsent.body, 0), self.writer.options.project
-                message = message_of(event, unsent.identity, self._format, project)
+                alerts = [event_of(body, 0) for body in unsent.bodies]
+                message = self._messages.message(Burst(unsent.identity, alerts, unsent.size))
                 written[unsent.number] = message._replace(settled=unsent.settled)
             except InputError as error:
                 self._fail_message(unsent, str(error))
@@ -153,6 +161,7 @@ class Sender(BindingWorker):
             self._record_incomplete(group[0]._replace(settled=dict(error.settled)), error)
         else:
             self._results |= dict.fromkeys(written)
+            self._gathers_until = time.monotonic() + self._window
 
     def _record_incomplete(self, unsent: Unsent, error: IncompleteError) -> None:
         settled = {recipient: self.address.redact(refusal) for recipient, refusal in unsent.settled.items()}

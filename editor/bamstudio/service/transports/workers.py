@@ -23,16 +23,16 @@ def binding_workers(writer: Writer) -> list[BindingWorker]:
         state = BindingState.READY if endpoint.kind.is_web else BindingState.CONNECTING
         writer.status.bindings[inbound.id] = BindingStatus("inbound", endpoint.id, state)
         if not endpoint.kind.is_web:
-            workers.append(_module_for(endpoint).consumer(writer, inbound, _checked_address(endpoint)))
+            workers.append(module_for(endpoint).consumer(writer, inbound, _checked_address(endpoint)))
     for outbound in outbound_bindings(writer.options.project):
         endpoint = outbound.endpoint
         writer.status.bindings[outbound.id] = BindingStatus("outbound", endpoint.id, BindingState.READY)
         address = _checked_address(endpoint)
-        workers.append(Sender(writer, outbound, address, _module_for(endpoint).transport(address, endpoint)))
+        workers.append(Sender(writer, outbound, address, module_for(endpoint).transport(address, endpoint)))
     return workers
 
 
-def _module_for(endpoint: Endpoint) -> ModuleType:
+def module_for(endpoint: Endpoint) -> ModuleType:
     return import_module(f"{__package__}.{endpoint.kind.name}")
 
 
