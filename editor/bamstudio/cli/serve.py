@@ -26,7 +26,7 @@ from bamstudio.workspace.outputs import check_outputs
 @click.command("serve")
 @click.argument("model", type=click.Path(path_type=Path))
 @click.option("--port", type=click.IntRange(0, 65535), default=9763, show_default=True, help="0 picks a free one.")
-@click.option("--host", default="127.0.0.1", show_default=True, help="Any other than loopback needs BAMSTUDIO_TOKEN.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="Any other than loopback needs a token.")
 @click.option(
     "--store",
     metavar="PATH_OR_URL",
@@ -87,9 +87,10 @@ def _serve(
     from bamstudio.service.options import ServiceOptions
     from bamstudio.service.server import serve
     from bamstudio.service.store.connecting import Store
-    from bamstudio.service.web.guards import TOKEN_VARIABLE
+    from bamstudio.service.tokens import read_tokens
     from bamstudio.service.writer import Writer
 
+    tokens = read_tokens(os.environ)
     project = require_valid(load_project(model, dict(overrides), trust_code))
     require_trust(project)
     settings = read_settings(project)
@@ -106,4 +107,4 @@ def _serve(
     if dry_run:
         on_planned(planned_start(database, options))
     else:
-        serve(Writer(database, options), host, port, os.environ.get(TOKEN_VARIABLE, ""), on_listening)
+        serve(Writer(database, options), host, port, tokens, on_listening)

@@ -6,7 +6,7 @@ import signal
 import socket
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from bamstudio import garbage_collection
 from bamstudio.errors import ErrorCode, InputError, quoted
@@ -15,10 +15,11 @@ from bamstudio.service import long_reads
 from bamstudio.service.collectors.poller import collector_threads
 from bamstudio.service.parent_watchdog import watch_parent
 from bamstudio.service.purges import run_scheduled_purges
+from bamstudio.service.roles import Role
+from bamstudio.service.tokens import SINGLE_VARIABLE, Token, variable_of
 from bamstudio.service.transports.worker import BindingWorker
 from bamstudio.service.transports.workers import binding_workers
 from bamstudio.service.web.app import application
-from bamstudio.service.web.guards import TOKEN_VARIABLE
 from bamstudio.service.web.http_server import HttpServer
 from bamstudio.service.writer import Writer
 
@@ -26,15 +27,16 @@ _SHUTDOWN_SECONDS = 2
 _log = logging.getLogger(__package__)
 
 
-def serve(writer: Writer, host: str, port: int, token: str, on_listening: Callable[[str], None]) -> None:
+def serve(writer: Writer, host: str, port: int, tokens: Sequence[Token], on_listening: Callable[[str], None]) -> None:
     """Run the service until it is told to stop. `on_listening` is called with its address once the port is open."""
-    if not token and not is_loopback(host):
+    if not tokens and not is_loopback(host):
         raise InputError(
-            f"To listen on {quoted(host)}, put a secret token in the environment variable {TOKEN_VARIABLE}."
+            f"To listen on {quoted(host)}, put a secret token in the environment variable {SINGLE_VARIABLE}, "
+            f"or one for each role in variables such as {variable_of(Role.VIEW)}."
         )
     collectors = collector_threads(writer)
     workers = binding_workers(writer)
-    app = application(writer, token)
+    app = application(writer, tokens)
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
@@ -50,6 +52,8 @@ def serve(writer: Writer, host: str, port: int, token: str, on_listening: Callab
     shown = f"[{host}]" if ":" in host else host
     address = f"http://{shown}:{listener.getsockname()[1]}"
     _log.info("Listening on %s/ with the store %s", address, writer.store.name)
+    if tokens:
+        _log.info("It takes the tokens in %s.", ", ".join(token.variable for token in tokens))
     on_listening(address)
     purger = threading.Thread(target=run_scheduled_purges, args=(writer,), daemon=True)
     for thread in (threading.Thread(target=server.run, daemon=True), stopper, purger, *collectors, *workers):

@@ -1,5 +1,6 @@
 """This module builds the Flask application from the routes, the access check and the error handlers."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -11,6 +12,7 @@ from bamstudio.errors import InputError, quoted
 from bamstudio.service import long_reads
 from bamstudio.service.api import ErrorAnswer
 from bamstudio.service.queries import MissingError
+from bamstudio.service.tokens import Token
 from bamstudio.service.web import dashboard, routes  # noqa: F401 - they add to ROUTES
 from bamstudio.service.web.bindings import RECEIVERS, Receivers
 from bamstudio.service.web.guards import guard
@@ -20,11 +22,11 @@ from bamstudio.service.writer import BusyError, UnavailableError, Writer
 _STATUSES: dict[type[Exception], int] = {InputError: 400, MissingError: 404, BusyError: 429, UnavailableError: 503}
 
 
-def application(writer: Writer, token: str) -> Flask:
+def application(writer: Writer, tokens: Sequence[Token]) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = limits.REQUEST_BYTES
     app.config[RECEIVERS] = Receivers(writer.options.project)
-    app.before_request(partial(guard, token))
+    app.before_request(partial(guard, tokens, {route.view.__name__: route.role for route in ROUTES}))
     app.after_request(_with_safe_headers)
     for route in ROUTES:
         app.add_url_rule(route.rule, route.view.__name__, partial(_respond, route, writer), methods=[route.method])

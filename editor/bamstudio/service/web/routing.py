@@ -18,7 +18,7 @@ _VARIABLE = re.compile(r"<(int[^:]*:)?(\w+)>")
 _ERROR_RESPONSES = {
     "400": "The request is wrong, and nothing was stored.",
     "401": "The token is missing or wrong.",
-    "403": "The request comes from another web origin.",
+    "403": "The token lacks the role, or the request comes from another web origin.",
     "404": "What it names is not there.",
     "413": "It is over a limit of size.",
     "429": "The queue is full. Send it again after Retry-After.",
@@ -122,4 +122,7 @@ def _operation(route: Route, schemas: Mapping[Any, Any]) -> dict[str, Any]:
         else {}
     )
     about = {"operationId": route.view.__name__, "summary": route.summary}
-    return about | {"parameters": parameters, "responses": responses} | body
+    access = (
+        {"description": f"Needs the role {route.role}.", "x-role": str(route.role)} if route.role else {"security": []}
+    )
+    return about | access | {"parameters": parameters, "responses": responses} | body

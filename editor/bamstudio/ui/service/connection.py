@@ -1,6 +1,5 @@
 """This module tracks the service that the window is connected to."""
 
-import os
 from datetime import UTC, tzinfo
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -38,8 +37,7 @@ class ServiceConnection(QObject):
         self._restarts = False
         self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
         self._poll.timeout.connect(self.refresh)
-        # The process inherits this token, and then asks for it.
-        self.process.listening.connect(lambda address: self._connect_to(address, os.environ.get("BAMSTUDIO_TOKEN", "")))
+        self.process.listening.connect(lambda address: self._connect_to(address, self.process.token))
         self.process.ended.connect(self._handle_end)
 
     @property

@@ -1,5 +1,7 @@
 """This module runs a service as a child process of the window."""
 
+import os
+import secrets
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +14,8 @@ from bamstudio.errors import InputError
 from bamstudio.service.api import Listening, Refusal
 from bamstudio.service.changes.plan import Plan
 from bamstudio.service.parent_watchdog import TETHER_VARIABLE
+from bamstudio.service.roles import Role
+from bamstudio.service.tokens import has_tokens, variable_of
 from bamstudio.ui.advice import SERVICE_ADVICE
 from bamstudio.workspace.settings import UserSettings
 
@@ -49,6 +53,10 @@ class ServiceProcess(QObject):
         environment = QProcessEnvironment.systemEnvironment()
         environment.insert("PYTHONIOENCODING", "utf-8")
         environment.insert(TETHER_VARIABLE, "1")
+        self.token = secrets.token_hex(24) if has_tokens(os.environ) else ""
+        """The service inherits the user's tokens, whose roles may not be enough, so the window then has its own."""
+        if self.token:
+            environment.insert(f"{variable_of(Role.ADMIN)}_EDITOR", self.token)
         process.setProcessEnvironment(environment)
         process.readyReadStandardOutput.connect(self._read_reports)
         process.readyReadStandardError.connect(self._read_log)
