@@ -7,12 +7,14 @@ import openpyxl
 import pytest
 
 import bamstudio as api
+from bamstudio.connectivity.bindings import OutboundBinding
+from bamstudio.connectivity.outbound.messages import MessageWriter
+from bamstudio.connectivity.outbound.notices import Burst
 from bamstudio.events.event import Event
 from bamstudio.model import kinds
 from bamstudio.project.loading import load_project
 from bamstudio.replay.inputs import Advance, Send
 from bamstudio.sentences.elements import summary
-from bamstudio.service.transports.messages import message_of
 from bamstudio.simulator.snapshot import WhyValue
 from tests.support import models as m
 from tests.support import summaries as s
@@ -134,9 +136,10 @@ def test_exports_are_local(tmp_path):
 
 def test_a_text_message_is_local_and_a_json_one_is_not(tmp_path):
     project, alert = load_project(write(tmp_path)), Event("Alert", MORNING, {"at": MORNING})
-    text = message_of(alert, "1", "text", project).text
+    writers = (MessageWriter(OutboundBinding("out", name, None), project) for name in ("text", "json"))
+    text, cloud_event = (writer.message(Burst("1", [alert])).text for writer in writers)
     assert text.startswith("Alert at 2026-02-01 09:00:00 Australia/Sydney\n\nat: 2026-02-01T09:00:00+11:00")
-    assert json.loads(message_of(alert, "1", "json", project).text)["data"] == {"at": "2026-01-31T22:00:00Z"}
+    assert json.loads(cloud_event)["data"] == {"at": "2026-01-31T22:00:00Z"}
 
 
 def test_two_simulations_each_keep_their_own_zone(tmp_path):

@@ -23,8 +23,6 @@ from bamstudio.expressions.errors import ExpressionError, ExpressionSyntaxError,
 from bamstudio.expressions.terms import Term
 from bamstudio.expressions.types import Type
 from bamstudio.model import connectivity_kinds, fields, kinds, rule_kinds
-from bamstudio.model.emitted_types import possible_types
-from bamstudio.analysis.alert_fields import AlertScope, common_fields
 from bamstudio.model.calendars import calendar_of
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field, FieldKind
@@ -195,7 +193,8 @@ class Analysis:
             self._check(element, field, holder)
 
     def _check(self, element: Element, field: Field, holder: Element) -> None:
-        checker = Checker(self.scope(element, field, holder))
+        is_of_binding = field is connectivity_kinds.SEND_CONDITION
+        checker = Checker(self.alert_scope(element) if is_of_binding else self.scope(element, field, holder))
         text = holder.get(field)
         try:
             if field in kinds.CONDITIONS:
@@ -209,7 +208,7 @@ class Analysis:
             if field in kinds.STEADY_CONDITIONS and reads_time(term):
                 message = "This is worked out only when what it reads is updated, so it cannot read the clock."
                 raise ExpressionError(message, 0, len(text))
-            if field is connectivity_kinds.SEND_CONDITION:
+            if is_of_binding:
                 self.binding_conditions[element] = term
             else:
                 self.terms[element, field] = term
@@ -238,6 +237,11 @@ class Analysis:
         if field in (fields.FILTER, fields.ASSIGNED_FIELD):
             return scope(owner, reads_only_own_event=field is fields.ASSIGNED_FIELD)
         return scope(restriction=_RESTRICTIONS.get(field))
+
+    def alert_scope(self, binding: Element) -> AlertScope:
+        """Return the scope of an outbound binding's condition."""
+        namespaces = {prefix: uri for prefix, uri in binding.node.namespaces.items() if prefix}
+        return AlertScope(common_fields(possible_types(binding), self.catalog), namespaces)
 
     def expected_type(self, element: Element, field: Field) -> Type | None:
         """Return the type that the expression in a field must give, or None if no type is required or known."""

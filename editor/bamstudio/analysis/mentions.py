@@ -9,6 +9,7 @@ from contextlib import suppress
 from itertools import takewhile
 from typing import NamedTuple
 
+from bamstudio.analysis.alert_fields import assignments_of
 from bamstudio.analysis.model_calls import lookup_fields, lookup_sources, python_functions
 from bamstudio.analysis.names import UnresolvedPathError, base_of, elements_along
 from bamstudio.document.text import Span
@@ -18,12 +19,11 @@ from bamstudio.expressions.errors import ExpressionError
 from bamstudio.expressions.parser import parse
 from bamstudio.expressions.syntax import Call, Literal, Path, PathStep, Syntax
 from bamstudio.model import connectivity_kinds, fields, kinds, rule_kinds
-from bamstudio.model.emitted_types import emitted_type, possible_types
-from bamstudio.model.placeholders import PLACEHOLDER
-from bamstudio.analysis.alert_fields import assignments_of
 from bamstudio.model.elements import Element
+from bamstudio.model.emitted_types import emitted_type, possible_types
 from bamstudio.model.metamodel import Field, FieldKind
 from bamstudio.model.monitor import Model
+from bamstudio.model.placeholders import PLACEHOLDER
 
 _STEP = re.compile(r"[^/\s]+")
 _NAMING_KINDS = (FieldKind.EVENT_TYPE, FieldKind.REFERENCE, FieldKind.EXPRESSION)

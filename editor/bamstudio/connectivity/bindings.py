@@ -8,13 +8,13 @@ from datetime import timedelta
 from email.utils import getaddresses
 from pathlib import Path
 
-from bamstudio.model import connectivity_kinds as declared
-from bamstudio.model import written_values
 from bamstudio.analysis.binding_links import is_hook, sent_rules
-from bamstudio.model.emitted_types import sent_types
 from bamstudio.expressions.terms import Term
 from bamstudio.expressions.types import Type
+from bamstudio.model import connectivity_kinds as declared
+from bamstudio.model import written_values
 from bamstudio.model.elements import Element
+from bamstudio.model.emitted_types import sent_types
 from bamstudio.model.metamodel import Field
 from bamstudio.project.folders import located_file
 from bamstudio.project.loading import Project

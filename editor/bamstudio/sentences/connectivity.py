@@ -2,22 +2,30 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 
 from bamstudio.analysis.binding_links import is_hook, is_source, sent_rules
-from bamstudio.model.emitted_types import sent_types
-from bamstudio.sentences.durations import exact_duration
-from bamstudio.model.written_values import FieldValueError, typed
-from bamstudio.expressions.types import Type
-from contextlib import suppress
 from bamstudio.analysis.causes import Causes
 from bamstudio.analysis.rules import alert_types
 from bamstudio.errors import counted
+from bamstudio.expressions.types import Type
 from bamstudio.model import connectivity_kinds as declared
 from bamstudio.model import rule_kinds
 from bamstudio.model.elements import Element
+from bamstudio.model.emitted_types import sent_types
 from bamstudio.model.metamodel import Field, Kind
+from bamstudio.model.written_values import FieldValueError, typed
+from bamstudio.sentences.durations import exact_duration
 
-_FORMATS = {"json": "JSON", "cbe": "Common Base Events", "xml": "XML", "text": "text", "slack": "Slack messages", "teams": "Teams cards", "template": "its template says",}
+_FORMATS = {
+    "json": "JSON",
+    "cbe": "Common Base Events",
+    "xml": "XML",
+    "text": "text",
+    "slack": "Slack messages",
+    "teams": "Teams cards",
+    "template": "its template says",
+}
 _CREDENTIALS = re.compile(r"(?<=//)[^/]*@")
 _AFTER_HOST = re.compile(r"(//[^/?#]*)[/?#].*", re.DOTALL)
 _MAX_TYPES_NAMED = 3

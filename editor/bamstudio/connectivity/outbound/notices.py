@@ -85,7 +85,9 @@ class Wording:
         texts = {name: self.shown(value) for name, value in self.values(alert).items()}
         sentence = texts.pop("message", "") or one_line((alert.type or "").replace("_", " "))
         if texts and alert.type not in rule_kinds.ALERT_TYPES:
-            details = ", ".join(f"{one_line(name)}: {shortened(text, _MAX_VALUE_LENGTH)}" for name, text in texts.items())
+            details = ", ".join(
+                f"{one_line(name)}: {shortened(text, _MAX_VALUE_LENGTH)}" for name, text in texts.items()
+            )
             sentence = f"{sentence} ({details})"
         time = time_with_zone(alert.time, self._zone) if alert.time else ""
         return Notice(shortened(sentence, _MAX_SENTENCE_LENGTH), time, self._case_link(alert))

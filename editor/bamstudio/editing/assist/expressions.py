@@ -14,7 +14,7 @@ from bamstudio.expressions.errors import ExpressionError
 from bamstudio.expressions.functions import FUNCTIONS, SCHEMA_FUNCTIONS
 from bamstudio.expressions.parser import STRING, parse
 from bamstudio.expressions.syntax import Path
-from bamstudio.model import fields, kinds, rule_kinds
+from bamstudio.model import connectivity_kinds, fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
 from bamstudio.validation.rules.impossible_verdict import verdicts_of
@@ -51,6 +51,9 @@ def assist_expression(analysis: Analysis, element: Element, field: Field, before
     if _ends_with_operand(text[: len(text) - len(typed)].rstrip()):
         operators = (Suggestion(f"{word} ", meaning) for word, meaning in _OPERATORS.items())
         return Assistance(typed, [operator for operator in operators if operator.text.startswith(typed)])
+    if field is connectivity_kinds.SEND_CONDITION:
+        own = (Suggestion(name, type_) for name, type_ in analysis.alert_scope(element).fields.items())
+        return Assistance(typed, list(islice(matching(typed, [*own, *_functions()]), _MAX_SUGGESTIONS)))
     functions = () if field is fields.ASSIGNED_FIELD else (*python_calls(element.root), *_functions())
     names = named_arguments(element.context or element, before_cursor)
     candidates = matching(typed, [*names, *_paths(analysis, element, field), *functions])

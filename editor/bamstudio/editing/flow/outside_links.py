@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import partial
 
-from bamstudio.model.emitted_types import emitted_type, sent_types
 from bamstudio.analysis.names import named_by
 from bamstudio.document.rewriting import NewNode
 from bamstudio.editing.edit import Edit, Place
@@ -14,6 +13,7 @@ from bamstudio.editing.flow.rows import add_row
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.model import connectivity_kinds, fields, kinds
 from bamstudio.model.elements import Element
+from bamstudio.model.emitted_types import emitted_type, sent_types
 
 
 def links_from_agent(snapshot: ProjectSnapshot, agent: Element, target: Element) -> Iterator[Link]:

@@ -15,6 +15,7 @@ from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.times import TimeReader
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import NUMBERS, Type
+from bamstudio.network import split_address
 from bamstudio.project.formats.column_mappings import READING_KEYS, for_model, reading_options
 from bamstudio.project.formats.yaml_nodes import YamlNode, parse_yaml
 from bamstudio.project.loading import Project
@@ -110,6 +111,8 @@ class ServiceSettings:
     sources: Mapping[str, FileSource | TableSource] = field(default_factory=dict)
     summaries: Mapping[str, Summary] = field(default_factory=dict)
     purges: tuple[Purge, ...] = ()
+    public_url: str = ""
+    """People reach the service at this address. If it is blank, messages have no links."""
     collectors: int = 2
     query_batch_size: int = 1_000
     queue_threshold: int = 20_000
@@ -138,10 +141,11 @@ def read_settings(project: Project) -> ServiceSettings:
     path, catalog = settings_file(project.model.path), project.catalog
     if not path.is_file():
         return ServiceSettings()
-    allowed = ("version", "topics", "sources", "summaries", "purges", *_COUNTS, *_DURATIONS)
+    allowed = ("version", "public_url", "topics", "sources", "summaries", "purges", *_COUNTS, *_DURATIONS)
     entries = parse_yaml(project.read(path), path, may_be_empty=True).of_version(FORMAT_VERSION).mapping(allowed)
     tuning: dict[str, Any] = {name: _duration(entries[name]) for name in _DURATIONS if name in entries}
     tuning |= {name: _count(entries[name], span) for name, span in _COUNTS.items() if name in entries}
+    tuning["public_url"] = _public_url(entries["public_url"]) if "public_url" in entries else ""
     topics = entries["topics"].mapping() if "topics" in entries else {}
     for name, entry in topics.items():
         if not re.fullmatch("[^/]+/[^/]+", name):
@@ -171,6 +175,13 @@ def read_purge(entry: YamlNode, project: Project, allowed: Collection[str] = PUR
         "archive" in entries and entries["archive"].typed(Type.BOOLEAN),
         _duration(entries["every"]) if "every" in entries else Purge.every,
     )
+
+
+def _public_url(entry: YamlNode) -> str:
+    url = entry.text().strip()
+    if not split_address(url, "http", "https") or re.search(r'[@?#|<>"\\]', url):
+        raise entry.error("An address such as https://monitor.example.org is needed here, with no user and no query.")
+    return url.rstrip("/")
 
 
 def _named(entry: YamlNode | None) -> dict[str, YamlNode]:

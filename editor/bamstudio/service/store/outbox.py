@@ -1,36 +1,45 @@
 """This module keeps outbound events until they reach their endpoints.
 
-Each is written in the transaction that caused it.
+Each is written in the transaction that caused it. Those that go as one message get one identity before they are sent,
+so that after a crash the same message is sent again, with the same alerts.
 """
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from hashlib import sha256
+from itertools import takewhile
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 
 from bamstudio.connectivity.bindings import outbound_bindings
+from bamstudio.connectivity.outbound.selection import Selection
 from bamstudio.project.loading import Project
 from bamstudio.service.store.bindings import BindingRegistry
 from bamstudio.service.store.rows import put_rows
 from bamstudio.service.store.schema import OUTBOX, internal_table, read_note, storable, write_note
+from bamstudio.service.store.stored_events import event_of
 from bamstudio.service.store.value_json import decode, encode
 
 ATTEMPTS = internal_table("outbox_attempts", "id", "id is_deferred", "settled")
 """This table holds what is known of the messages that failed. A deferred one is tried again outside the queue."""
 _IS_WAITING = OUTBOX.c.refusal.is_(None)
 _IS_DEFERRED = OUTBOX.c.id.in_(select(ATTEMPTS.c.id).where(ATTEMPTS.c.is_deferred == 1))
+_SINGLE, _GROUPED = "m", "g"
+"""An identity starts with one of these letters."""
+_MAX_BODIES = 100
 
 
 class Unsent(NamedTuple):
-    """This is a message in the outbox, with its event in stored form."""
+    """This is a message in the outbox, with its first events in stored form."""
 
     number: int
+    """This is the number of its last event."""
     identity: str
-    body: str
+    bodies: Sequence[str]
     settled: dict[str, str]
     """This maps the recipients that need no further attempt to their refusals, or to "" if they have the message."""
+    size: int = 1
 
 
 class Failure(NamedTuple):
@@ -47,10 +56,7 @@ class Outbox:
     def __init__(self, connection: Connection, project: Project) -> None:
         self._connection, self._model = connection, project.model.root.id
         bindings = outbound_bindings(project)
-        self._types = {
-            binding.id: {*binding.types, *(member for name in binding.types for member in project.catalog.family(name))}
-            for binding in bindings
-        }
+        self._selections = {binding.id: Selection(binding, project.catalog) for binding in bindings}
         self._registry = BindingRegistry(connection, "outbound", bindings)
         for old, new in self._registry.renamed.items():
             connection.execute(update(OUTBOX).where(OUTBOX.c.binding == old).values(binding=new))
@@ -59,26 +65,28 @@ class Outbox:
 
     def statistics(self) -> dict[str, dict[str, int]]:
         """Return the counts of the model's bindings, and of removed ones that have left messages behind."""
-        names = dict.fromkeys([*self._types, *(self._backlog + self._refused)])
+        names = dict.fromkeys([*self._selections, *(self._backlog + self._refused)])
         return {
             name: self._registry.counts(name) | {"backlog": self._backlog[name], "refused": self._refused[name]}
             for name in names
         }
 
     def has_binding(self, binding: str) -> bool:
-        return binding in self._types
+        return binding in self._selections
 
     def put(self, alerts: Sequence[tuple[str | None, str, str]]) -> None:
-        """Queue each alert, given as its type, its stored body and its key, for every binding that sends that type."""
+        """Queue each alert, given as its type, its stored body and its key, for every binding that sends it."""
         rows = []
-        for binding, types in self._types.items():
+        for binding, selection in self._selections.items():
             sender = f"{self._model} {self._registry.subscription(binding)}"
             for type_name, body, key in alerts:
-                if not types or type_name in types:
+                if selection.has_type(type_name) and (
+                    not selection.reads_fields or selection.has_fields(event_of(body, 0))
+                ):
                     self._last += 1
                     self._backlog[binding] += 1
                     # A Common Base Event's id has 32 characters or more, and starts with a letter.
-                    identity = f"m{sha256(f'{sender} {key}'.encode()).hexdigest()[:32]}"
+                    identity = f"{_SINGLE}{sha256(f'{sender} {key}'.encode()).hexdigest()[:32]}"
                     rows.append((self._last, binding, identity, body, None))
         if rows:
             put_rows(self._connection, OUTBOX, rows)
@@ -88,6 +96,16 @@ class Outbox:
         """Return up to `count` of the oldest messages in the queue, beyond the message with the number `after`."""
         return self._unsent(binding, count, OUTBOX.c.id > after, _IS_WAITING, ~_IS_DEFERRED)
 
+    def gather(self, binding: str) -> list[Unsent]:
+        """Return the next message, which takes in all that waits unless it was tried before. The caller commits."""
+        first = self.queued(binding, 1)
+        if first and first[0].identity.startswith(_SINGLE) and not first[0].settled:
+            is_untried = OUTBOX.c.identity.startswith(_SINGLE), OUTBOX.c.id.not_in(select(ATTEMPTS.c.id))
+            members = update(OUTBOX).where(OUTBOX.c.binding == binding, _IS_WAITING, *is_untried)
+            self._connection.execute(members.values(identity=_GROUPED + first[0].identity[1:]))
+            return self.queued(binding, 1)
+        return first
+
     def deferred(self, binding: str, count: int, after: int) -> list[Unsent]:
         """Return up to `count` of the oldest deferred messages, beyond the message with the number `after`."""
         return self._unsent(binding, count, OUTBOX.c.id > after, _IS_DEFERRED)
@@ -95,14 +113,16 @@ class Outbox:
     def record_results(self, binding: str, results: Mapping[int, Failure | None]) -> None:
         """Delete the messages without a failure, as sent, and record the failures. This is safe to repeat."""
         sent = [number for number, failure in results.items() if not failure]
-        self._registry.count(binding, sent=self._delete(binding, OUTBOX.c.id.in_(sent)))
+        self._registry.count(binding, sent=self._delete(binding, self._events_of(sent)))
         for number, failure in results.items():
             if failure:
-                self._mark(binding, None, OUTBOX.c.id == number, ~_IS_WAITING)
+                its_events = self._events_of([number])
+                self._mark(binding, None, its_events, ~_IS_WAITING)
                 if failure.refusal:
-                    self._mark(binding, storable(failure.refusal), OUTBOX.c.id == number)
-                row = number, int(failure.is_deferred), encode(dict(failure.settled)).decode()
-                put_rows(self._connection, ATTEMPTS, [row], replacing=True)
+                    self._mark(binding, storable(failure.refusal), its_events)
+                attempt = int(failure.is_deferred), encode(dict(failure.settled)).decode()
+                numbers = self._connection.scalars(select(OUTBOX.c.id).where(OUTBOX.c.binding == binding, its_events))
+                put_rows(self._connection, ATTEMPTS, [(member, *attempt) for member in numbers], replacing=True)
 
     def resend(self, binding: str) -> int:
         """Queue the binding's refused messages again, for the recipients that lack them, and return their number."""
@@ -120,13 +140,29 @@ class Outbox:
             return self._delete(binding, OUTBOX.c.id == number)
         return self._delete(binding, ~_IS_WAITING) if self.has_binding(binding) else self._delete(binding)
 
+    def _events_of(self, numbers: list[int]) -> ColumnElement[bool]:
+        """Return the condition for the rows of these messages, including all the events of those that are grouped."""
+        are_named = OUTBOX.c.id.in_(numbers)
+        grouped = select(OUTBOX.c.identity).where(are_named, OUTBOX.c.identity.startswith(_GROUPED))
+        identities = self._connection.scalars(grouped).all()
+        return are_named | OUTBOX.c.identity.in_(identities) if identities else are_named
+
     def _unsent(self, binding: str, count: int, *conditions: ColumnElement[bool]) -> list[Unsent]:
         settled = select(ATTEMPTS.c.settled).where(ATTEMPTS.c.id == OUTBOX.c.id).scalar_subquery()
         query = select(OUTBOX.c.id, OUTBOX.c.identity, OUTBOX.c.body, settled)
         rows = self._connection.execute(
             query.where(OUTBOX.c.binding == binding, *conditions).order_by(OUTBOX.c.id).limit(count)
         )
-        return [Unsent(number, identity, body, decode(known or "{}")) for number, identity, body, known in rows]
+        found = [Unsent(number, identity, [body], decode(known or "{}")) for number, identity, body, known in rows]
+        if found and found[0].identity.startswith(_GROUPED):
+            return [self._whole(binding, found[0])]
+        return list(takewhile(lambda unsent: not unsent.identity.startswith(_GROUPED), found))
+
+    def _whole(self, binding: str, first: Unsent) -> Unsent:
+        members = OUTBOX.c.binding == binding, OUTBOX.c.identity == first.identity
+        last, size = self._connection.execute(select(func.max(OUTBOX.c.id), func.count()).where(*members)).one()
+        bodies = select(OUTBOX.c.body).where(*members).order_by(OUTBOX.c.id).limit(_MAX_BODIES)
+        return first._replace(number=last, bodies=self._connection.scalars(bodies).all(), size=size)
 
     def _mark(self, binding: str, refusal: str | None, *conditions: ColumnElement[bool]) -> int:
         marking = update(OUTBOX).where(OUTBOX.c.binding == binding, *conditions).values(refusal=refusal)

@@ -73,9 +73,7 @@ def address_of(endpoint: Endpoint) -> Address:
     if (parts := split_address(url, *schemes)) is None:
         where = f" in the environment variable {endpoint.url_variable}" if endpoint.url_variable else ""
         forms = " or ".join(f"{scheme}://host:port" for scheme in schemes)
-        raise InputError(
-            f"The endpoint {endpoint.id} needs an address like {forms}{where}, in ASCII with no spaces."
-        )
+        raise InputError(f"The endpoint {endpoint.id} needs an address like {forms}{where}, in ASCII with no spaces.")
     token = _variable(endpoint, endpoint.token_variable).strip()
     if not is_token(token):
         raise InputError(f"The token in {endpoint.token_variable} may have only ASCII characters, and no spaces.")

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from urllib.error import URLError
 
 from bamstudio.connectivity.bindings import Endpoint
+from bamstudio.connectivity.outbound.messages import Message
 from bamstudio.network import SUCCESSES, Poster, reason_of
 from bamstudio.service.transports.addresses import Address
-from bamstudio.connectivity.outbound.messages import Message
 from bamstudio.service.transports.transport import RefusedError, UnexplainedError
 from bamstudio.service.transports.worker import TIMEOUT_SECONDS, BackOffError
 

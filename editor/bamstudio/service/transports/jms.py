@@ -5,12 +5,12 @@ import re
 from collections.abc import Sequence
 
 from bamstudio.connectivity.bindings import Endpoint, InboundBinding
+from bamstudio.connectivity.outbound.inert_text import one_line
+from bamstudio.connectivity.outbound.messages import Message
 from bamstudio.events.readers.cloud_events import MediaType
 from bamstudio.service.transports.addresses import Address
 from bamstudio.service.transports.jms_broker import Broker, load_library
 from bamstudio.service.transports.jms_consumer import JmsConsumer
-from bamstudio.connectivity.outbound.messages import Message
-from bamstudio.connectivity.outbound.inert_text import one_line
 from bamstudio.service.writer import Writer
 
 _BEYOND_16_BITS = re.compile("[\U00010000-\U0010ffff]")

@@ -8,10 +8,10 @@ from email.message import EmailMessage
 from email.utils import formatdate, parseaddr
 
 from bamstudio.connectivity.bindings import Endpoint
+from bamstudio.connectivity.outbound.messages import Message
 from bamstudio.errors import InputError, shortened
 from bamstudio.network import is_loopback
 from bamstudio.service.transports.addresses import Address
-from bamstudio.connectivity.outbound.messages import Message
 from bamstudio.service.transports.transport import IncompleteError, RefusedError, UnexplainedError
 from bamstudio.service.transports.worker import TIMEOUT_SECONDS
 

@@ -7,6 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from bamstudio.connectivity.bindings import OutboundBinding
+from bamstudio.connectivity.outbound.messages import Message, MessageWriter
+from bamstudio.connectivity.outbound.notices import Burst
 from bamstudio.errors import InputError
 from bamstudio.network import reason_of
 from bamstudio.service.processor import Processor
@@ -14,8 +16,6 @@ from bamstudio.service.store.outbox import Failure, Unsent
 from bamstudio.service.store.stored_events import event_of
 from bamstudio.service.transports.addresses import Address
 from bamstudio.service.transports.transport import IncompleteError, RefusedError, Transport, UnexplainedError
-from bamstudio.connectivity.outbound.messages import Message, MessageWriter
-from bamstudio.connectivity.outbound.notices import Burst
 from bamstudio.service.transports.worker import POLL_SECONDS, BindingWorker, log
 from bamstudio.service.writer import Writer
 

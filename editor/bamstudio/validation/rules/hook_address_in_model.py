@@ -16,6 +16,10 @@ CODE = "CWMMV5101W"
 def check(project: Project) -> Iterator[Finding]:
     for endpoint in project.model.root.of_kind(*declared.ENDPOINTS):
         address = split_address(endpoint.get(declared.HTTP_URL).strip(), "http", "https")
-        if address and not is_loopback(address.hostname or "") and is_hook(endpoint, project.analysis, declared.CHAT_FORMATS):
+        if (
+            address
+            and not is_loopback(address.hostname or "")
+            and is_hook(endpoint, project.analysis, declared.CHAT_FORMATS)
+        ):
             message = "Anyone who reads this address can post to the channel. Keep it in an address variable instead."
             yield Finding(message, endpoint, declared.HTTP_URL)
