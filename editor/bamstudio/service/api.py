@@ -143,6 +143,8 @@ class StatusReport(Struct):
     active_instances: int = 0
     waiting_events: int = 0
     alerts: int = 0
+    alerts_by_state: dict[str, int] = {}
+    mutes: int = 0
     failures: int = 0
     resubmitted: int = 0
     unpublished: int = 0
@@ -187,12 +189,6 @@ class OutboundEvent(Struct, omit_defaults=True):
     data: dict[str, Any]
     predefined: dict[str, Any] | None = msgspec.field(name=PREDEFINED_DATA, default=None)
     properties: dict[str, Any] | None = msgspec.field(name=PROPERTY_DATA, default=None)
-
-
-class AlertRecord(OutboundEvent, kw_only=True):
-    """An alert record is an outbound event with its number."""
-
-    id: int
 
 
 class UnsentMessage(Struct):

@@ -7,6 +7,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from bamstudio.errors import InputError
 from bamstudio.runtime.engine import Engine
+from bamstudio.service.alerts.carrying import keeping_states, rename_in_inbox
 from bamstudio.service.changes.change import ModelChange
 from bamstudio.service.changes.plan import Plan
 from bamstudio.service.changes.planning import NEW_STORE, rebuild_plan, take_over
@@ -63,10 +64,12 @@ def open_state(
     plan = rebuild_plan(change) if options.rebuilds else take_over(change, recorder.engine, writes=True)
     for line in plan.lines() if plan.sections else ():
         _log.info("%s", line)
+    rename_in_inbox(change)
     if options.rebuilds:
         rename_in_inputs(change)
-        with with_archived_inputs(connection, archive_folder(options.project)):
+        with with_archived_inputs(connection, archive_folder(options.project)), keeping_states(connection):
             rebuild(connection, recorder, feeder, options.follows_wall)
+        recorder.inbox.resume()
         recorder.on_alerts = outbox.put  # Set only now, so old alerts are not sent again.
     else:
         recorder.on_alerts = outbox.put

@@ -83,6 +83,8 @@ class Processor:
             "held_events": len(self.scheduler.held),
             "late_events": self.scheduler.late,
             "alerts": counts["alerts"],
+            "alerts_by_state": self.recorder.inbox.counts,
+            "mutes": len(self.recorder.inbox.mutes.active),
             "failures": counts["failures"],
             "resubmitted": self.resubmitted,
             "stale_values": self._stale,
@@ -129,8 +131,11 @@ class Processor:
     def follow_watermark(self, queue_seconds: float, only_held: bool = False) -> bool:
         """Under the wall clock, process the events and timers that are due, and tell whether there were any.
 
-        With `only_held`, a few held events are processed, and the clock stops at the last, as a full store needs.
+        Mutes end here under either clock. With `only_held`, a few held events are processed, and the clock stops at
+        the last, as a full store needs.
         """
+        if not only_held and self.recorder.inbox.end_due_mutes():
+            self.commit()
         if not self.options.follows_wall:
             return False
         limit = self._watermark.limit(queue_seconds)

@@ -13,7 +13,6 @@ from bamstudio.events.writers.json_text import event_record
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.population import Population
 from bamstudio.service.api import (
-    AlertRecord,
     Events,
     FailureRecord,
     HistoryEntry,
@@ -115,7 +114,7 @@ def instances(
         query = query.where(INSTANCES.c.key == key_digest(view.population.typed_key(context, key)[1]))
     if wanted_state:
         query = query.where(INSTANCES.c.ended.is_(None) if wanted_state == "active" else INSTANCES.c.ended.is_not(None))
-    return _paged(view, query, INSTANCES.c.number, page, partial(_listed, view))
+    return paged(view, query, INSTANCES.c.number, page, partial(_listed, view))
 
 
 def instance(view: View, number: int) -> InstanceRecord:
@@ -135,7 +134,7 @@ def history(view: View, number: int, page: PageRequest) -> InstanceHistory:
         changes["values"] = {name: typed(types.get(name), value) for name, value in changes["values"].items()}
         return HistoryEntry(from_microseconds(row.time), row.cause, row.input, **changes)
 
-    steps = _paged(view, select(HISTORY).where(HISTORY.c.instance == number), HISTORY.c.step, page, entry)
+    steps = paged(view, select(HISTORY).where(HISTORY.c.instance == number), HISTORY.c.step, page, entry)
     return InstanceHistory(steps.items, steps.next, record)
 
 
@@ -153,11 +152,7 @@ def events_of(view: View, number: int, page: PageRequest) -> Events:
     def timed(row: Any) -> dict[str, Any]:
         return sendable(event_of(row.body, row.id)) | {"time": from_microseconds(row.time)}
 
-    return _paged(view, query, INPUTS.c.id, page, timed)
-
-
-def alerts(view: View, page: PageRequest) -> Page[AlertRecord]:
-    return _paged(view, select(ALERTS), ALERTS.c.id, page, lambda row: AlertRecord(*_outbound(row), id=row.id))
+    return paged(view, query, INPUTS.c.id, page, timed)
 
 
 def failed(view: View, page: PageRequest) -> Page[FailureRecord]:
@@ -167,17 +162,17 @@ def failed(view: View, page: PageRequest) -> Page[FailureRecord]:
         event = sendable(as_sent(row.body)) if row.body else None
         return FailureRecord(**_failure(row), id=row.id, resubmitted=row.resubmitted is not None, event=event)
 
-    return _paged(view, FAILURES_WITH_INPUTS, FAILURES.c.id, page, record)
+    return paged(view, FAILURES_WITH_INPUTS, FAILURES.c.id, page, record)
 
 
 def outbox(view: View, page: PageRequest, binding: str) -> Page[UnsentMessage]:
     """Return a page of the messages that an outbound binding has not sent."""
 
     def message(row: Any) -> UnsentMessage:
-        return UnsentMessage(row.id, row.identity, row.refusal, OutboundEvent(*_outbound(row)))
+        return UnsentMessage(row.id, row.identity, row.refusal, OutboundEvent(*outbound_members(row)))
 
     query = select(OUTBOX).where(OUTBOX.c.binding == require_outbound_binding(view.outbound_bindings, binding))
-    return _paged(view, query, OUTBOX.c.id, page, message)
+    return paged(view, query, OUTBOX.c.id, page, message)
 
 
 def unread(view: View, number: int) -> tuple[str, bytes] | None:
@@ -193,7 +188,7 @@ def require_outbound_binding(known: Collection[str], binding: str) -> str:
     return binding
 
 
-def _paged(view: View, query: Select[Any], order: Any, page: PageRequest, item_of: Callable[[Any], Item]) -> Page[Item]:
+def paged(view: View, query: Select[Any], order: Any, page: PageRequest, item_of: Callable[[Any], Item]) -> Page[Item]:
     if page.after:
         query = query.where(order < page.after if page.newest_first else order > page.after)
     ordered = query.order_by(order.desc() if page.newest_first else order).limit(page.limit + 1)
@@ -212,7 +207,7 @@ def _listed(view: View, row: Any) -> InstanceRecord:
     return InstanceRecord(**members, id=row.number, parent=row.parent, created=stored.created, ended=stored.ended)
 
 
-def _outbound(row: Any) -> tuple[Any, Any, Any, Any, Any]:
+def outbound_members(row: Any) -> tuple[Any, Any, Any, Any, Any]:
     event = event_of(row.body, 0)
     extra = event.extra or {}
     return event.type, event.time, event.data, extra.get(PREDEFINED_DATA), extra.get(PROPERTY_DATA)

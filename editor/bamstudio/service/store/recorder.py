@@ -13,6 +13,7 @@ from bamstudio.expressions.numeric import exact_arithmetic
 from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.population import Journal
+from bamstudio.service.alerts.inbox import Inbox
 from bamstudio.service.api import ENDED_BY_HAND, MODEL_CHANGED
 from bamstudio.service.store.alert_keys import AlertKeys
 from bamstudio.service.store.histories import Histories
@@ -45,11 +46,12 @@ class Recorder:
         self.figure_builder = FigureBuilder(engine)
         self.layouts = Layouts(engine.population)
         self.waiting = Waiting(engine)
+        self.inbox = Inbox(engine, connection)
         self.counts = dict.fromkeys(("inputs", "commits", "steps", "alerts", "failures"), 0)
         self.latest_alerts: deque[Event] = deque(maxlen=MOST_ROWS)
         """These are the latest outbound events, newest first."""
         self.on_alerts: Callable[[list[tuple[str | None, str, str]]], None] | None = None
-        """This callback gets the type, the body and the key of each new alert, in the transaction that stores them."""
+        """This callback gets the type, the body and the key of each new alert that is not muted, as it is stored."""
         self._connection = connection
         self._histories = Histories(engine)
         self._alert_keys = AlertKeys(engine, connection)
@@ -99,10 +101,10 @@ class Recorder:
         latest = connection.execute(select(ALERTS).order_by(ALERTS.c.id.desc()).limit(MOST_ROWS))
         self.latest_alerts += (event_of(row.body, 0) for row in latest)
         stored = read_note(connection, "engine")
-        if stored is None:
-            return
-        engine.tally[:] = stored["tally"]
-        if stored["clock"] is None:
+        if stored is not None:
+            engine.tally[:] = stored["tally"]
+        if stored is None or stored["clock"] is None:
+            self.inbox.resume()
             return
         engine.started = stored["started"]
         self.waiting.resume(connection, stored["clock"])
@@ -112,6 +114,7 @@ class Recorder:
             self.retirer.recount(connection)  # Stored values can have moved even if the model's text is the same.
         self.retirer.resume(connection)
         self._load_instances(stored)
+        self.inbox.resume()
         active = [*(instance for instance in engine.population.instances if instance.is_active), *self._implicit]
         self._recent.resume(connection, {instance.number: instance for instance in active}, engine.now)
         for instance in active:
@@ -144,6 +147,7 @@ class Recorder:
 
     def _note(self, journal: Journal) -> None:
         self._alert_keys.note(journal)
+        self.inbox.note(journal, self.counts["alerts"] + len(self.engine.outbound) + 1)
         if journal:
             self.counts["steps"] += 1
             self._steps += self._histories.steps(journal, self.counts["steps"])
@@ -180,9 +184,10 @@ class Recorder:
         ]
         for table, rows in ((ALERTS, alerts), (FAILURES, failures), (HISTORY, self._steps)):
             put_rows(self._connection, table, rows)
-        keys = self._alert_keys.take(engine.outbound)
+        keys, entries = self._alert_keys.take(engine.outbound), self.inbox.write()
         if alerts and self.on_alerts:
-            self.on_alerts([(type_name, body, key) for (_, _, type_name, body), key in zip(alerts, keys, strict=True)])
+            each = zip(alerts, keys, entries, strict=True)
+            self.on_alerts([(type_name, body, key) for (_, _, type_name, body), key, entry in each if not entry.mute])
         self._recent.write(self._connection, engine.now)
         counts["alerts"] += len(alerts)
         counts["failures"] += len(failures)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import BigInteger, Column, Connection, Index, Integer, MetaData, Table, Text, inspect, select
+from sqlalchemy import BigInteger, Column, Connection, Index, Integer, MetaData, Table, Text, inspect, literal, select
 
 from bamstudio.errors import InputError
 from bamstudio.expressions.temporal import MICROSECOND
@@ -39,6 +39,10 @@ IDENTITIES = internal_table("identities", "identity", texts="identity")
 INSTANCES = internal_table("instances", "number", "number parent created ended is_loaded changed", "context key state")
 HISTORY = internal_table("history", "instance step", "instance step time input", "cause changes")
 ALERTS = internal_table("alerts", "id", "id time", "type body")
+INBOX = internal_table(
+    "inbox", "id", "id instance anchor is_watched resolved mute", "state resolution type rule context key handling"
+)
+"""This table has a row for each alert, with its state and its case. Delete alerts through `Inbox.delete`."""
 FAILURES = internal_table("failures", "id", "id time input resubmitted", "source reason")
 WAITING = internal_table("waiting", "arrival", "arrival due phase", "event detail")
 RELEASED = internal_table("released", "sequence", "time", "sequence detail")
@@ -46,6 +50,10 @@ RECENT = internal_table("recent", "instance step name", "instance step time expi
 """This table holds the events that `bs:recent-*` functions can still see."""
 OUTBOX = internal_table("outbox", "id", "id", "binding identity body refusal")
 """This table holds outbound messages until they are sent. One with a refusal is set aside."""
+_IS_WATCHED = INBOX.c.is_watched.is_not(None)
+Index("bam_inbox_by_state", INBOX.c.state, INBOX.c.id)
+Index("bam_inbox_by_instance", INBOX.c.instance)
+Index("bam_inbox_watched", INBOX.c.is_watched, sqlite_where=_IS_WATCHED, postgresql_where=_IS_WATCHED)
 Index("bam_outbox_by_binding", OUTBOX.c.binding, OUTBOX.c.id)
 Index("bam_recent_by_expiry", RECENT.c.expires)
 Index("bam_instances_by_key", INSTANCES.c.context, INSTANCES.c.key)
@@ -64,6 +72,8 @@ def _to_version_3(connection: Connection) -> None:
 
 def _to_version_4(connection: Connection) -> None:
     _METADATA.create_all(connection)
+    resolved = select(ALERTS.c.id, ALERTS.c.type, literal("resolved"), literal("upgrade"))
+    connection.execute(INBOX.insert().from_select(["id", "type", "state", "resolution"], resolved))
 
 
 _FIRST_RELEASED = 2

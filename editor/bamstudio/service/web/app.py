@@ -13,7 +13,7 @@ from bamstudio.service import long_reads
 from bamstudio.service.api import ErrorAnswer
 from bamstudio.service.queries import MissingError
 from bamstudio.service.tokens import Token
-from bamstudio.service.web import dashboard, routes  # noqa: F401 - they add to ROUTES
+from bamstudio.service.web import alert_routes, dashboard, routes  # noqa: F401 - they add to ROUTES
 from bamstudio.service.web.bindings import RECEIVERS, Receivers
 from bamstudio.service.web.guards import guard
 from bamstudio.service.web.routing import ROUTES, Route, json_response

@@ -1,7 +1,6 @@
 """These are the routes of the service's HTTP API. Each function's name is its operation id in OpenAPI."""
 
 import tempfile
-from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -9,7 +8,6 @@ from typing import Any
 
 from flask import Response, request, send_file
 
-from bamstudio import limits
 from bamstudio.document.files import decode
 from bamstudio.errors import InputError, quoted, suggestion
 from bamstudio.events.readers.options import ReadOptions
@@ -21,7 +19,6 @@ from bamstudio.replay.results.state_document import json_lines
 from bamstudio.service import commands, long_reads, purges, queries
 from bamstudio.service.api import (
     Acceptance,
-    AlertRecord,
     Discarded,
     EventMessage,
     Events,
@@ -40,7 +37,7 @@ from bamstudio.service.api import (
     UnsentMessage,
     WholeState,
 )
-from bamstudio.service.queries import MissingError, PageRequest
+from bamstudio.service.queries import MissingError
 from bamstudio.service.roles import Role
 from bamstudio.service.status import State
 from bamstudio.service.store.schema import storable
@@ -48,11 +45,10 @@ from bamstudio.service.store.summaries import GRAINS
 from bamstudio.service.web.bindings import read_again
 from bamstudio.service.web.intake import batch_in_request
 from bamstudio.service.web.metrics import metrics_text
+from bamstudio.service.web.parameters import LIMIT, PAGING, choice_in, limit_in_request, number_in, page_in_request
 from bamstudio.service.web.routing import JSON, description, json_response, route
 from bamstudio.service.writer import Writer
 
-_LIMIT = {"limit": f"How many items, up to {limits.PAGE_ROWS:,}.", "after": "The `next` of the page before."}
-_PAGING = _LIMIT | {"order": "oldest or newest first."}
 _EVENTS = "An event, a JSON array, JSON Lines, CloudEvents, Common Base Events or other XML."
 _MAX_PURGE_BYTES = 2_000
 
@@ -122,38 +118,38 @@ def kpis(writer: Writer) -> dict[str, Any]:
 @route(
     "GET /instances",
     "A page of instances.",
-    _PAGING | {"context": "A context's id.", "key": "Once for each part of the key.", "state": "active or ended."},
+    PAGING | {"context": "A context's id.", "key": "Once for each part of the key.", "state": "active or ended."},
     settles=True,
     role=Role.VIEW,
 )
 def instances(writer: Writer) -> Page[InstanceRecord]:
     context, key = request.args.get("context", ""), request.args.getlist("key")
     with long_reads.viewing(writer) as view:
-        return queries.instances(view, _page(), context, key, _choice("state", ("", "active", "ended")))
+        return queries.instances(view, page_in_request(), context, key, choice_in("state", ("", "active", "ended")))
 
 
 @route(
     "GET /instances/<int:number>/history",
     "What happened to an instance, step by step.",
-    _PAGING,
+    PAGING,
     settles=True,
     role=Role.VIEW,
 )
 def history(writer: Writer, number: int) -> InstanceHistory:
     with long_reads.viewing(writer) as view:
-        return queries.history(view, number, _page())
+        return queries.history(view, number, page_in_request())
 
 
 @route(
     "GET /instances/<int:number>/events",
     "The events of an instance, its ancestors and descendants.",
-    _PAGING,
+    PAGING,
     settles=True,
     role=Role.VIEW,
 )
 def events_of(writer: Writer, number: int) -> Events:
     with long_reads.viewing(writer) as view:
-        return queries.events_of(view, number, _page())
+        return queries.events_of(view, number, page_in_request())
 
 
 @route(
@@ -163,16 +159,10 @@ def end(writer: Writer, number: int) -> InstanceRecord:
     return writer.call(partial(commands.end, number=number))
 
 
-@route("GET /alerts", "A page of outbound events.", _PAGING, settles=True, role=Role.VIEW)
-def alerts(writer: Writer) -> Page[AlertRecord]:
-    with long_reads.viewing(writer) as view:
-        return queries.alerts(view, _page())
-
-
-@route("GET /failed", "A page of failed events and timers.", _PAGING, settles=True, role=Role.VIEW)
+@route("GET /failed", "A page of failed events and timers.", PAGING, settles=True, role=Role.VIEW)
 def failed(writer: Writer) -> Page[FailureRecord]:
     with long_reads.viewing(writer) as view:
-        return queries.failed(view, _page())
+        return queries.failed(view, page_in_request())
 
 
 @route(
@@ -197,13 +187,13 @@ def resubmit(writer: Writer, number: int) -> Resubmission:
 @route(
     "GET /outbox/<binding>",
     "A page of the messages that an outbound binding has not sent.",
-    _PAGING,
+    PAGING,
     settles=True,
     role=Role.VIEW,
 )
 def outbox(writer: Writer, binding: str) -> Page[UnsentMessage]:
     with long_reads.viewing(writer) as view:
-        return queries.outbox(view, _page(), binding)
+        return queries.outbox(view, page_in_request(), binding)
 
 
 @route(
@@ -224,7 +214,7 @@ def resend(writer: Writer, binding: str) -> Resent:
     role=Role.ADMIN,
 )
 def discard(writer: Writer, binding: str) -> Discarded:
-    number = _number("id", 0, range(2**62)) if "id" in request.args else None
+    number = number_in("id", 0, range(2**62)) if "id" in request.args else None
     answer = writer.call(partial(commands.discard, binding=binding, number=number))
     writer.wakeups[binding].set()
     return answer
@@ -233,13 +223,13 @@ def discard(writer: Writer, binding: str) -> Discarded:
 @route(
     "GET /summaries/<name>",
     "A page of a summary's counts and sums, in order of time.",
-    _LIMIT | {"per": f"{', '.join(GRAINS)}.", "from": "The earliest start.", "to": "Periods start before this."},
+    LIMIT | {"per": f"{', '.join(GRAINS)}.", "from": "The earliest start.", "to": "Periods start before this."},
     role=Role.VIEW,
 )
 def summary(writer: Writer, name: str) -> SummaryPage:
     if name not in (known := writer.options.settings.summaries):
         raise MissingError(f"{quoted(name)} is not among the summaries of {FILE_NAME}.{suggestion(name, known)}")
-    grain, limit, after = _choice("per", ("day", *GRAINS)), _limit(), request.args.get("after", "")
+    grain, limit, after = choice_in("per", ("day", *GRAINS)), limit_in_request(), request.args.get("after", "")
     zone = writer.read(lambda processor: processor.publisher.summaries[name].zone)
     start, end = (_time(bound, ReadOptions(zone=zone)) for bound in ("from", "to"))
     long_reads.publish(writer)
@@ -264,30 +254,6 @@ def purge(writer: Writer) -> PurgeResult:
         raise InputError(f"A purge is described in at most {_MAX_PURGE_BYTES:,} bytes.")
     entry = parse_yaml(decode(body, "utf-8", place).strip() or "{}", place)
     return purges.purge(writer, read_purge(entry, writer.options.project, PurgeRequest.__struct_encode_fields__))
-
-
-def _page() -> PageRequest:
-    return PageRequest(_number("after", 0, range(2**62)), _limit(), _choice("order", ("oldest", "newest")) == "newest")
-
-
-def _limit() -> int:
-    return _number("limit", 100, range(1, limits.PAGE_ROWS + 1))
-
-
-def _number(name: str, default: int, span: range) -> int:
-    number = request.args.get(name, -1, type=int) if name in request.args else default
-    if number not in span:
-        raise InputError(f"{name} must be a number from {span[0]:,} to {span[-1]:,}, not {quoted(request.args[name])}.")
-    return number
-
-
-def _choice(name: str, choices: Sequence[str]) -> str:
-    """Return a query parameter that must be one of `choices`, the first of which is the default."""
-    if (chosen := request.args.get(name, choices[0])) not in choices:
-        raise InputError(
-            f"{name} must be one of {', '.join(dict.fromkeys(filter(None, choices)))}, not {quoted(chosen)}."
-        )
-    return chosen
 
 
 def _time(name: str, options: ReadOptions) -> datetime | None:
