@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import cached_property, partial
 
 from bamstudio.analysis.agents import event_priorities
+from bamstudio.analysis.alert_fields import AlertScope, common_fields
 from bamstudio.analysis.event_shapes import ShapeError, shape_of
 from bamstudio.analysis.findings import AlreadyReportedError, Finding, FindingKind
 from bamstudio.analysis.names import UnresolvedPathError, base_of, follow
@@ -25,6 +26,7 @@ from bamstudio.expressions.types import Type
 from bamstudio.model import connectivity_kinds, fields, kinds, rule_kinds
 from bamstudio.model.calendars import calendar_of
 from bamstudio.model.elements import Element
+from bamstudio.model.emitted_types import possible_types
 from bamstudio.model.metamodel import Field, FieldKind
 from bamstudio.model.monitor import Model
 from bamstudio.model.relevance import is_relevant
