@@ -37,6 +37,12 @@ INPUTS = internal_table("inputs", "id", "id time clock replaced_by", "type origi
 """This table holds events and manual ends in the order of processing. `clock` is set only under the wall clock."""
 IDENTITIES = internal_table("identities", "identity", texts="identity")
 INSTANCES = internal_table("instances", "number", "number parent created ended is_loaded changed", "context key state")
+NO_KEY = ""
+HAS_KEY = INSTANCES.c.key != NO_KEY
+"""This leaves out the remains of dropped and erased instances, which count in totals but cannot be opened.
+
+`retention/remains.py` says what their rows hold. A row gets a new `changed` when it is reduced to that.
+"""
 HISTORY = internal_table("history", "instance step", "instance step time input", "cause changes")
 ALERTS = internal_table("alerts", "id", "id time", "type body")
 INBOX = internal_table(
