@@ -79,7 +79,7 @@ class RelatedTo(Condition):
     def mask(self, log: "CaseLog") -> "pl.Series":
         engine = log.engine
         context = engine.population.contexts[context_named(engine.project.model, self.other.context)]
-        cases = log.remembered(context, lambda: type(log)(engine, context)).where(self.other.conditions).chosen
+        cases = log.of_context(context).where(self.other.conditions).chosen
         return _mask(log, relatives_among(log.instances, log.context.element, cases, context.element))
 
     def in_words(self, context: Element) -> str:

@@ -33,6 +33,8 @@ class Catalog:
         self.errors: list[InputError] = []
         self._declared: dict[str, EventDefinition] = {}
         self._schemas: Schemas | None = None
+        self.texts: dict[Path, str] = {}
+        """These are the files as they were read, from which another process can build the same catalog."""
         unreadable = []
         for path in files:
             try:
@@ -74,7 +76,7 @@ class Catalog:
         return self._schemas
 
     def _add(self, path: Path, text: str) -> None:
-        suffix = path.suffix.lower()
+        suffix, self.texts[path] = path.suffix.lower(), text
         if suffix in _SCHEMA_SUFFIXES:
             self.schemas.add(text, path)
         elif suffix == ".json":

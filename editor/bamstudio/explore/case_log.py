@@ -23,6 +23,8 @@ from bamstudio.runtime.instances import CLOSED, OPEN, Context, Instance
 from bamstudio.runtime.steps import steps_of
 
 Result = TypeVar("Result")
+StepReader = Callable[[Sequence[Instance]], pl.DataFrame]
+"""A step reader returns the table `CaseLog.steps` for all the instances of a context."""
 TIME = pl.Datetime("us", "UTC")
 _CASES_AT_A_TIME = 1000
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -34,15 +36,19 @@ class CaseLog:
     In both of its tables, `case` is the position of the instance in `instances`.
     """
 
-    def __init__(self, engine: Engine, context: Context) -> None:
-        """Read all instances of a context. The engine must record steps, and must not move while the log is used."""
+    def __init__(self, engine: Engine, context: Context, read_steps: StepReader | None = None) -> None:
+        """Read all instances of a context. The engine must not move while the log is used.
+
+        Without `read_steps`, the engine must record steps.
+        """
+        self._read_steps = read_steps or _steps
         self.engine, self.context, self.now = engine, context, engine.now
         self.instances = list(context.instances)
         """These are all instances in order of creation, whatever the conditions."""
         self.columns = columns.columns_of(context.element)
         self.conditions: tuple[Condition, ...] = ()
         self.whole = self
-        self.steps = _steps(self.instances)
+        self.steps = self._read_steps(self.instances)
         """This has `case`, `activity`, `time` and, if known, `started`, for each activity that happened, in order."""
         self.variants: list[tuple[str, ...]] = []
         """These are the distinct sequences of activities, of all cases."""
@@ -63,6 +69,10 @@ class CaseLog:
         part.cases = self.whole.cases.filter(mask)
         part.steps = self.whole.steps.filter(mask.gather(self.whole.steps["case"]))
         return part
+
+    def of_context(self, context: Context) -> "CaseLog":
+        """Return the whole log of another context."""
+        return self.remembered(context, lambda: CaseLog(self.engine, context, self._read_steps))
 
     @property
     def chosen(self) -> list[Instance]:
@@ -130,7 +140,6 @@ def times_of(times: Iterable[datetime | None]) -> pl.Series:
 
 
 def _steps(instances: Sequence[Instance]) -> pl.DataFrame:
-    """Return the activities that happened. Each has the time of its latest start, unless another one took that."""
     firsts = range(0, len(instances) or 1, _CASES_AT_A_TIME)
     blocks = [_steps_from(first, instances[first : first + _CASES_AT_A_TIME]) for first in firsts]
     return pl.concat(blocks, rechunk=True)
@@ -143,11 +152,17 @@ def _steps_from(first: int, instances: Sequence[Instance]) -> pl.DataFrame:
         {
             "case": pl.Series([case for case, own in enumerate(by_case, first) for _ in own], dtype=pl.UInt32),
             "activity": _texts([step.activity for step in steps]),
-            "transition": _texts([step.transition for step in steps]).str.to_lowercase().fill_null(COMPLETED),
+            "transition": _texts([step.transition for step in steps]),
             "time": times_of(step.time for step in steps),
         }
     )
+    return happened(rows)
+
+
+def happened(rows: pl.DataFrame) -> pl.DataFrame:
+    """Return the activities among some steps. Each has the time of its latest start, unless another one took that."""
     transition, time = pl.col("transition"), pl.col("time")
+    rows = rows.with_columns(transition.str.to_lowercase().fill_null(COMPLETED))
     rows = rows.filter(pl.col("activity").is_not_null(), transition.is_in([STARTED, COMPLETED]))
     started = pl.when(transition == STARTED).then(time).shift().over("case", "activity")
     rows = rows.sort("case", "time", maintain_order=True).with_columns(started=started)

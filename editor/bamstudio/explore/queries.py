@@ -13,7 +13,7 @@ from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Instance
 
 if TYPE_CHECKING:
-    from bamstudio.explore.case_log import CaseLog
+    from bamstudio.explore.case_log import CaseLog, StepReader
 
 Answer = TypeVar("Answer")
 
@@ -45,8 +45,8 @@ class Exploration:
 class CaseLogs:
     """This class keeps an engine's latest log of cases and its filtered part, until the engine moves."""
 
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    def __init__(self, engine: Engine, read_steps: "StepReader | None" = None) -> None:
+        self._engine, self._read_steps = engine, read_steps
         self._log: CaseLog | None = None
         self._changed: set[Instance] = set()
         self._answers: dict[Query[Any], Any] = {}
@@ -90,5 +90,5 @@ class CaseLogs:
             if not self.has_steps:
                 raise InputError("The run is being repeated on the changed model.")
             self._changed.clear()
-            self._log, self._answers = CaseLog(engine, context), {}
+            self._log, self._answers = CaseLog(engine, context, self._read_steps), {}
         return self._log.whole

@@ -46,7 +46,7 @@ class Processor:
         self._corrections = 0
         self.is_ahead = False
         """This is true while the publisher has got further than the store."""
-        self.engine = Engine(options.project, EngineOptions(settings.reorder_delay))
+        self.engine = Engine(options.project, EngineOptions(settings.reorder_delay, records_steps=True))
         self.recorder = Recorder(self.engine, connection, settings.ended_in_memory)
         self._feeder = Feeder(self.recorder, settings)
         schema.migrate(connection)

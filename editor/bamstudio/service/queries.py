@@ -131,6 +131,7 @@ def history(view: View, number: int, page: PageRequest) -> InstanceHistory:
 
     def entry(row: Any) -> HistoryEntry:
         changes = {"created": False, "ended": False, "emitted": []} | decode(row.changes)
+        changes.pop("steps", None)
         changes["values"] = {name: typed(types.get(name), value) for name, value in changes["values"].items()}
         return HistoryEntry(from_microseconds(row.time), row.cause, row.input, **changes)
 

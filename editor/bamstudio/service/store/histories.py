@@ -1,16 +1,19 @@
 """This module records what happened to each instance, as one step for each transaction."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from itertools import compress, count
 from operator import is_not
 from typing import Any
 
 from bamstudio.events.event import Event
 from bamstudio.expressions.lexical import to_output
+from bamstudio.expressions.temporal import MICROSECOND
 from bamstudio.model import rule_kinds
 from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.population import Journal, Milestone
+from bamstudio.runtime.steps import steps_of
 from bamstudio.service.api import ENDED_BY_HAND
 from bamstudio.service.store.schema import storable, to_microseconds
 from bamstudio.service.store.stored_events import INPUT
@@ -53,6 +56,8 @@ class Histories:
                 continue
             is_new = not isinstance(before, list)
             changes: dict[str, Any] = {"values": self._changes(instance, before)}
+            if (steps := _taken_steps(instance, engine.agenda.clock)) or is_new:
+                changes["steps"] = steps
             if is_new:
                 changes["created"] = True
             if not instance.is_active:
@@ -79,3 +84,15 @@ class Histories:
     def _timer(self) -> str:
         trigger = self._engine.timers.running_trigger()
         return f"timer {trigger.id}" if trigger else self.outside_cause
+
+
+def _taken_steps(instance: Instance, clock: datetime) -> list[tuple[str | None, str | None, int]]:
+    """Take the new steps out of an instance, since only the store keeps them. Their times count from the clock."""
+    if (slot := instance.context.step_slot) is None or instance.values[slot] is None:
+        return []
+    steps, instance.values[slot] = steps_of(instance), None
+    return [(_text(step.activity), _text(step.transition), (step.time - clock) // MICROSECOND) for step in steps]
+
+
+def _text(value: Any) -> str | None:
+    return (value if value is None or type(value) is str else to_output(value)) or None

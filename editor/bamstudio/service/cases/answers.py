@@ -1,0 +1,90 @@
+"""These functions give pages the figures and the lists of all the cases of a service, under any filter.
+
+Each returns within about half a second. So an `Answer` may be missing or a little old, and its `notes` say so. They
+raise `InputError` for a filter that does not fit the model, and `UnavailableError` if the store cannot be read.
+"""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from bamstudio.explore.filters import CaseFilter
+from bamstudio.explore.queries import Query
+from bamstudio.project.formats.dashboard_layout import Gadget
+from bamstudio.service.cases.live_figures import LiveFigures
+from bamstudio.service.cases.mirror_process import MirrorProcess
+from bamstudio.service.cases.questions import Answer, Board, Question, Value
+from bamstudio.service.cases.sharing import Budget, Need, SharedAnswers
+from bamstudio.service.writer import Writer
+
+_PATIENCE_SECONDS = 0.5
+_FEW_EVENTS, _PATIENCE_WITH_FEW = 20_000, 15
+"""A service that has had no more events than this counts quickly, so its answers are always waited for."""
+_OF_WRITER, _OF_MIRROR = Budget(0.02, 30), Budget(0.5, 15)
+
+
+class _Answers(NamedTuple):
+    """These are the answers of one service: those of its own engine, and those of the mirror of its store."""
+
+    live: SharedAnswers
+    mirrored: SharedAnswers
+
+
+_answers: dict[Writer, _Answers] = {}
+_lock = threading.Lock()
+
+
+def figures(writer: Writer, gadgets: Sequence[Gadget], case_filter: CaseFilter) -> Answer[Board]:
+    """Return a figure for each gadget, of the cases that a filter leaves."""
+    answers, need = _answers_of(writer), _need(writer)
+    if not case_filter.conditions:
+        return answers.live.get(Question(case_filter, tuple(gadgets)), need)
+    answer: Answer[Board] = answers.mirrored.get(Question(case_filter, tuple(gadgets)), need)
+    if not (answer.value and (queries := tuple(gadget for gadget in gadgets if gadget.query))):
+        return answer
+    of_store: Answer[Board] = answers.live.get(
+        Question(CaseFilter(), queries), need._replace(patience=need.patience / 2)
+    )
+    if not of_store.value:
+        return Answer()
+    found = dict(zip(queries, of_store.value.figures, strict=True))
+    merged = [
+        found[gadget]._replace(covers="the filter does not reach a query", is_beyond_filter=True)
+        if gadget.query
+        else own
+        for gadget, own in zip(gadgets, answer.value.figures, strict=True)
+    ]
+    return replace(answer, value=answer.value._replace(figures=merged), age=max(answer.age, of_store.age))
+
+
+def ask(writer: Writer, case_filter: CaseFilter, query: Query[Value]) -> Answer[Value]:
+    """Return the answer to any query of Explore but those about causes, for the cases that a filter leaves.
+
+    `CasePage(Listing(search, column, is_descending), number)` gives a sorted page of the cases that a search finds.
+    `ValueChoices`, `PathChoices` and `FoundConditions` give what a filter can choose, with counts.
+    """
+    return _answers_of(writer).mirrored.get(Question(case_filter, query), _need(writer))
+
+
+def forget(writer: Writer) -> None:
+    """Drop all that is remembered of cases that have just been deleted from the store. Any thread may call this."""
+    for answers in _answers.get(writer, ()):
+        answers.forget()
+
+
+def _answers_of(writer: Writer) -> _Answers:
+    writer.require_open()
+    with _lock:
+        if writer not in _answers:
+            live, mirrored = LiveFigures(writer), MirrorProcess(writer)
+            _answers[writer] = _Answers(SharedAnswers(live, _OF_WRITER), SharedAnswers(mirrored, _OF_MIRROR))
+        return _answers[writer]
+
+
+def _need(writer: Writer) -> Need:
+    statistics = writer.status.statistics
+    events = sum(statistics["events"].values())
+    version = events, *(statistics[name] for name in ("clock", "active_instances", "alerts", "resubmitted"))
+    has_few = events <= _FEW_EVENTS
+    return Need(version, _PATIENCE_WITH_FEW if has_few else _PATIENCE_SECONDS, is_strict=has_few)
