@@ -1,15 +1,32 @@
 """This module keeps the audit log, which says who changed what by hand, and when."""
 
+import json
 from datetime import UTC, datetime
 from typing import Any
 
+from msgspec import Struct
 from sqlalchemy import Connection, func, select
 
 from bamstudio.events.writers.json_text import json_text
 from bamstudio.service.store.rows import put_rows
-from bamstudio.service.store.schema import internal_table, storable, to_microseconds
+from bamstudio.service.store.schema import from_microseconds, internal_table, storable, to_microseconds
 
 AUDIT = internal_table("audit", "id", "id time", "who action details")
+
+
+class AuditEntry(Struct):
+    """An audit entry says who made a change, at which time of day, and what it was done to."""
+
+    id: int
+    time: datetime
+    who: str
+    action: str
+    details: dict[str, Any]
+
+
+def entry_of(row: Any) -> AuditEntry:
+    details = json.loads(row.details)
+    return AuditEntry(row.id, from_microseconds(row.time), row.who, row.action, details)
 
 
 def log_change(connection: Connection, who: str, action: str, /, **details: Any) -> None:

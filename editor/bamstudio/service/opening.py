@@ -15,6 +15,7 @@ from bamstudio.service.changes.record import write_record
 from bamstudio.service.changes.refusals import require_fit, require_own_store
 from bamstudio.service.changes.renaming import rename_in_inputs
 from bamstudio.service.feeding import Feeder
+from bamstudio.service.kpi_history import follow_model
 from bamstudio.service.options import ServiceOptions
 from bamstudio.service.rebuilding import rebuild, require_all_inputs
 from bamstudio.service.store.archives import archive_folder, with_archived_inputs
@@ -74,6 +75,7 @@ def open_state(
     else:
         recorder.on_alerts = outbox.put
         recorder.resume(is_same_model=change.is_same_model)
+    follow_model(change)
     write_record(connection, record)
     return change.column_renames()
 

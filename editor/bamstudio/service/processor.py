@@ -113,7 +113,7 @@ class Processor:
         return Receipt(len(rows), len(batch.events) - len(rows))
 
     def end(self, context_id: str, key: list[Any]) -> None:
-        """End an instance by hand, store that as an input, and commit."""
+        """End an instance by hand, and store that as an input. The caller commits."""
         self.engine.end(context_id, key)
         number = self.recorder.counts["inputs"] = self.recorder.counts["inputs"] + 1
         row = (
@@ -126,7 +126,6 @@ class Processor:
             body_of_end(context_id, key),
         )
         put_rows(self.connection, INPUTS, [row])
-        self.commit()
 
     def follow_watermark(self, queue_seconds: float, only_held: bool = False) -> bool:
         """Under the wall clock, process the events and timers that are due, and tell whether there were any.

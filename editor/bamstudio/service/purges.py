@@ -11,6 +11,7 @@ from bamstudio.errors import InputError
 from bamstudio.project.formats.service_settings import Purge
 from bamstudio.service import long_reads
 from bamstudio.service.api import PurgeResult
+from bamstudio.service.audit import log_change
 from bamstudio.service.processor import Processor
 from bamstudio.service.status import State
 from bamstudio.service.store.archives import archive_folder, write_archive
@@ -25,8 +26,11 @@ _one_at_a_time = threading.Lock()
 _log = logging.getLogger(__package__)
 
 
-def purge(writer: Writer, what: Purge) -> PurgeResult:
-    """Delete the events that `what` selects. An archive is whole on disk first, so a crash loses none of them."""
+def purge(writer: Writer, what: Purge, who: str = "") -> PurgeResult:
+    """Delete the events that `what` selects. An archive is whole on disk first, so a crash loses none of them.
+
+    If a person has asked for it, the first step logs that.
+    """
     with _one_at_a_time:
         long_reads.publish(writer)
         purging = writer.call(
@@ -38,8 +42,19 @@ def purge(writer: Writer, what: Purge) -> PurgeResult:
                 archive = write_archive(
                     long_reads.giving_way(writer, purging.chunks(connection)), archive_folder(writer.options.project)
                 )
-        while writer.call(partial(_delete_some, writer, purging, archive.name if archive else None)):
-            pass
+        step = partial(_delete_some, writer, purging, archive.name if archive else None)
+
+        def first_step(processor: Processor) -> bool:
+            if who:
+                asked = {"event": what.event or None, "from": what.start, "to": what.end, "older_than": what.older_than}
+                log_change(processor.connection, who, "purge", **asked, archive=archive.name if archive else None)
+            has_more = step(processor)
+            processor.connection.commit()
+            return has_more
+
+        has_more = writer.call(first_step)
+        while has_more:
+            has_more = writer.call(step)
         return PurgeResult(purging.count, str(archive) if archive else None)
 
 

@@ -13,6 +13,7 @@ from bamstudio.errors import ErrorCode, InputError, quoted
 from bamstudio.network import is_loopback
 from bamstudio.service import long_reads
 from bamstudio.service.collectors.poller import collector_threads
+from bamstudio.service.kpi_readings import keep_history
 from bamstudio.service.parent_watchdog import watch_parent
 from bamstudio.service.purges import run_scheduled_purges
 from bamstudio.service.roles import Role
@@ -56,7 +57,8 @@ def serve(writer: Writer, host: str, port: int, tokens: Sequence[Token], on_list
         _log.info("It takes the tokens in %s.", ", ".join(token.variable for token in tokens))
     on_listening(address)
     purger = threading.Thread(target=run_scheduled_purges, args=(writer,), daemon=True)
-    for thread in (threading.Thread(target=server.run, daemon=True), stopper, purger, *collectors, *workers):
+    sampler = threading.Thread(target=keep_history, args=(writer,), daemon=True)
+    for thread in (threading.Thread(target=server.run, daemon=True), stopper, purger, sampler, *collectors, *workers):
         thread.start()
     garbage_collection.tune(garbage_collection.SERVICE)
     try:

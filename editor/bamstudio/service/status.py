@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Any
 
+from bamstudio.model.rule_kinds import MET, VIOLATED
 from bamstudio.service.api import BindingReport, SourceReport, StatusReport
 from bamstudio.service.timing.machine_clock import MachineClock
 
@@ -18,6 +19,12 @@ _CLOCK_AHEAD = (
     "The model's clock is ahead of the machine's, and stands still, so no deadline can fall due. "
     "If the machine's clock is right, start the service with --rebuild."
 )
+
+
+def share_kept(counts: dict[str, int]) -> float | None:
+    """Return the share in which a rule is kept, given its counts by verdict, or None if no instance is decided."""
+    met, violated = counts.get(MET, 0), counts.get(VIOLATED, 0)
+    return met / (met + violated) if met + violated else None
 
 
 class State(StrEnum):

@@ -269,8 +269,11 @@ def test_the_description_lists_routes_that_answer(service):
 
 
 def test_answers_fit_the_schemas_of_the_description(serve, model):
-    model.with_name("service.yaml").write_text("summaries: {steps: {event: Step, by: n, sum: x}}")
+    settings = "summaries: {steps: {event: Step, by: n, sum: x}}\nhistory_interval: PT1S"
+    model.with_name("service.yaml").write_text(settings)
     service = serve(model, "--clock", "event")
+    service.post("/purge", {"to": "2000-01-01"})
+    eventually(lambda: service.get("/history")["items"])
     description = service.get("/openapi.json")
     sent = [event("Open"), event("Step", n=2), event("Step", n=0)]
 

@@ -38,6 +38,8 @@ _DURATIONS = (
     "resend_wait",
     "source_wait",
     "clock_step_wait",
+    "history_interval",
+    "history_retention",
 )
 _MAX_DURATION = timedelta(days=365_000)
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
@@ -126,6 +128,8 @@ class ServiceSettings:
     resend_wait: timedelta = timedelta(seconds=5)
     source_wait: timedelta = timedelta(seconds=30)
     clock_step_wait: timedelta = timedelta(minutes=5)
+    history_interval: timedelta = timedelta(minutes=5)
+    history_retention: timedelta = timedelta(days=400)
 
     @property
     def held_in_memory(self) -> int:
@@ -146,6 +150,8 @@ def read_settings(project: Project) -> ServiceSettings:
     tuning: dict[str, Any] = {name: _duration(entries[name]) for name in _DURATIONS if name in entries}
     tuning |= {name: _count(entries[name], span) for name, span in _COUNTS.items() if name in entries}
     tuning["public_url"] = _public_url(entries["public_url"]) if "public_url" in entries else ""
+    if tuning.get("history_interval", timedelta(0)).microseconds:
+        raise entries["history_interval"].error("Whole seconds are needed here, such as PT5M, or PT0S for no history.")
     topics = entries["topics"].mapping() if "topics" in entries else {}
     for name, entry in topics.items():
         if not re.fullmatch("[^/]+/[^/]+", name):

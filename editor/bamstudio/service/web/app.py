@@ -11,11 +11,13 @@ from bamstudio import limits
 from bamstudio.errors import InputError, quoted
 from bamstudio.service import long_reads
 from bamstudio.service.api import ErrorAnswer
+from bamstudio.service.kpi_readings import ScrapedKpis
 from bamstudio.service.queries import MissingError
 from bamstudio.service.tokens import Token
-from bamstudio.service.web import alert_routes, dashboard, routes  # noqa: F401 - they add to ROUTES
+from bamstudio.service.web import alert_routes, dashboard, record_routes, routes  # noqa: F401 - they add to ROUTES
 from bamstudio.service.web.bindings import RECEIVERS, Receivers
 from bamstudio.service.web.guards import guard
+from bamstudio.service.web.metrics import SCRAPED_KPIS
 from bamstudio.service.web.routing import ROUTES, Route, json_response
 from bamstudio.service.writer import BusyError, UnavailableError, Writer
 
@@ -26,6 +28,7 @@ def application(writer: Writer, tokens: Sequence[Token]) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = limits.REQUEST_BYTES
     app.config[RECEIVERS] = Receivers(writer.options.project)
+    app.config[SCRAPED_KPIS] = ScrapedKpis(writer)
     app.before_request(partial(guard, tokens, {route.view.__name__: route.role for route in ROUTES}))
     app.after_request(_with_safe_headers)
     for route in ROUTES:

@@ -1,6 +1,8 @@
-"""This module writes the service's status in Prometheus's text format."""
+"""This module writes the service's status, KPIs and rules in Prometheus's text format."""
 
 from collections.abc import Iterator
+from datetime import datetime, timedelta
+from decimal import Decimal
 from typing import Any
 
 import msgspec
@@ -9,7 +11,10 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from bamstudio.service.api import StatusReport, plain
+from bamstudio.service.status import share_kept
 
+SCRAPED_KPIS = "BAMSTUDIO_SCRAPED_KPIS"
+"""The application's configuration keeps its `ScrapedKpis` under this key."""
 _COUNTERS = {
     "accepted": ("accepted_events", "Events stored since this process started."),
     "duplicates": ("duplicate_events", "Events that had been accepted before."),
@@ -38,10 +43,10 @@ _BINDING_METRICS = {
 
 
 class _StatusCollector(Collector):
-    """This Prometheus collector yields the metrics of one status document."""
+    """This Prometheus collector yields the metrics of one status document, and the values of KPIs."""
 
-    def __init__(self, status: dict[str, Any]) -> None:
-        self._status = status
+    def __init__(self, status: dict[str, Any], kpis: dict[str, Any]) -> None:
+        self._status, self._kpis = status, kpis
 
     def collect(self) -> Iterator[Metric]:
         status = self._status
@@ -68,11 +73,32 @@ class _StatusCollector(Collector):
             collected.add_metric([name], source["collected"])
         yield from (fates, lag, collected, gaps)
         yield from _binding_metrics(status["bindings"])
-        verdicts = GaugeMetricFamily("bamstudio_rule_instances", "Instances, by verdict.", labels=["rule", "verdict"])
-        for rule, counts in status["rules"].items():
-            for verdict, count in counts.items():
-                verdicts.add_metric([rule, verdict], count)
-        yield verdicts
+        yield from _rule_metrics(status["rules"])
+        kpis = GaugeMetricFamily("bamstudio_kpi", "The value of a KPI, with durations in seconds.", labels=["kpi"])
+        for kpi, value in self._kpis.items():
+            if (number := _number_of(value)) is not None:
+                kpis.add_metric([kpi], number)
+        yield kpis
+
+
+def _number_of(value: object) -> float | None:
+    """Return a KPI's value as Prometheus takes it, or None if it is empty or has no such form."""
+    if isinstance(value, timedelta):
+        return value.total_seconds()
+    if isinstance(value, datetime):
+        return value.timestamp() if value.tzinfo else None
+    return float(Decimal(value)) if isinstance(value, int | float | Decimal) else None
+
+
+def _rule_metrics(rules: dict[str, dict[str, int]]) -> Iterator[Metric]:
+    verdicts = GaugeMetricFamily("bamstudio_rule_instances", "Instances, by verdict.", labels=["rule", "verdict"])
+    shares = GaugeMetricFamily("bamstudio_rule_share_kept", "Met, as a share of met and violated.", labels=["rule"])
+    for rule, counts in rules.items():
+        for verdict, count in counts.items():
+            verdicts.add_metric([rule, verdict], count)
+        if (share := share_kept(counts)) is not None:
+            shares.add_metric([rule], share)
+    yield from (verdicts, shares)
 
 
 def _binding_metrics(bindings: dict[str, dict[str, Any]]) -> Iterator[Metric]:
@@ -88,8 +114,8 @@ def _binding_metrics(bindings: dict[str, dict[str, Any]]) -> Iterator[Metric]:
         yield metric
 
 
-def metrics_text(report: StatusReport) -> bytes:
+def metrics_text(report: StatusReport, kpis: dict[str, Any]) -> bytes:
     status = plain(report)
     # Before the store is open, a count of zero would look like a reset of the counter.
     known = status if report.events else {key: value for key, value in status.items() if key not in _OF_THE_STORE}
-    return generate_latest(_StatusCollector(known))
+    return generate_latest(_StatusCollector(known, kpis))

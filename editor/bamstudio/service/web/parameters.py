@@ -1,11 +1,15 @@
 """This module reads the query parameters that many routes share."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from flask import request
 
 from bamstudio import limits
 from bamstudio.errors import InputError, quoted
+from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.times import TimeReader
+from bamstudio.expressions.errors import EvaluationError
 from bamstudio.service.queries import PageRequest
 
 LIMIT = {"limit": f"How many items, up to {limits.PAGE_ROWS:,}.", "after": "The `next` of the page before."}
@@ -36,3 +40,10 @@ def choice_in(name: str, choices: Sequence[str]) -> str:
             f"{name} must be one of {', '.join(dict.fromkeys(filter(None, choices)))}, not {quoted(chosen)}."
         )
     return chosen
+
+
+def time_in(name: str, options: ReadOptions) -> datetime | None:
+    try:
+        return TimeReader(options).event_time(request.args.get(name))
+    except (EvaluationError, InputError) as error:
+        raise InputError(f"{name} must be a time such as 2026-01-05T18:00:00Z.") from error

@@ -1,18 +1,15 @@
 """These are the routes of the service's HTTP API. Each function's name is its operation id in OpenAPI."""
 
 import tempfile
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from flask import Response, request, send_file
+from flask import Response, current_app, request, send_file
 
 from bamstudio.document.files import decode
 from bamstudio.errors import InputError, quoted, suggestion
 from bamstudio.events.readers.options import ReadOptions
-from bamstudio.events.readers.times import TimeReader
-from bamstudio.expressions.errors import EvaluationError
 from bamstudio.project.formats.service_settings import FILE_NAME, read_purge
 from bamstudio.project.formats.yaml_nodes import parse_yaml
 from bamstudio.replay.results.state_document import json_lines
@@ -43,9 +40,18 @@ from bamstudio.service.status import State
 from bamstudio.service.store.schema import storable
 from bamstudio.service.store.summaries import GRAINS
 from bamstudio.service.web.bindings import read_again
+from bamstudio.service.web.guards import person
 from bamstudio.service.web.intake import batch_in_request
-from bamstudio.service.web.metrics import metrics_text
-from bamstudio.service.web.parameters import LIMIT, PAGING, choice_in, limit_in_request, number_in, page_in_request
+from bamstudio.service.web.metrics import SCRAPED_KPIS, metrics_text
+from bamstudio.service.web.parameters import (
+    LIMIT,
+    PAGING,
+    choice_in,
+    limit_in_request,
+    number_in,
+    page_in_request,
+    time_in,
+)
 from bamstudio.service.web.routing import JSON, description, json_response, route
 from bamstudio.service.writer import Writer
 
@@ -90,9 +96,10 @@ def status(writer: Writer) -> StatusReport:
     return writer.status.report()
 
 
-@route("GET /metrics", "The status, for Prometheus.", gives="text/plain", role=Role.VIEW)
+@route("GET /metrics", "The status, the KPIs and the rules, for Prometheus.", gives="text/plain", role=Role.VIEW)
 def metrics(writer: Writer) -> Response:
-    return Response(metrics_text(writer.status.report()), content_type="text/plain; version=0.0.4; charset=utf-8")
+    text = metrics_text(writer.status.report(), current_app.config[SCRAPED_KPIS].values())
+    return Response(text, content_type="text/plain; version=0.0.4; charset=utf-8")
 
 
 @route("GET /openapi.json", "This description.", role=Role.VIEW)
@@ -156,7 +163,7 @@ def events_of(writer: Writer, number: int) -> Events:
     "POST /instances/<int:number>/end", "Ends an instance and its descendants by hand.", settles=True, role=Role.ADMIN
 )
 def end(writer: Writer, number: int) -> InstanceRecord:
-    return writer.call(partial(commands.end, number=number))
+    return writer.call(partial(commands.end, who=person(), number=number))
 
 
 @route("GET /failed", "A page of failed events and timers.", PAGING, settles=True, role=Role.VIEW)
@@ -181,7 +188,7 @@ def resubmit(writer: Writer, number: int) -> Resubmission:
         events = list(batch_in_request(writer.options.project).events)
         if len(events) != 1:
             raise InputError(f"A correction is one event, but the body has {len(events)}.")
-    return writer.call(partial(commands.resubmit, number=number, corrected=events or ()))
+    return writer.call(partial(commands.resubmit, who=person(), number=number, corrected=events or ()))
 
 
 @route(
@@ -202,7 +209,7 @@ def outbox(writer: Writer, binding: str) -> Page[UnsentMessage]:
     role=Role.ADMIN,
 )
 def resend(writer: Writer, binding: str) -> Resent:
-    answer = writer.call(partial(commands.resend, binding=binding))
+    answer = writer.call(partial(commands.resend, who=person(), binding=binding))
     writer.wakeups[binding].set()
     return answer
 
@@ -215,7 +222,7 @@ def resend(writer: Writer, binding: str) -> Resent:
 )
 def discard(writer: Writer, binding: str) -> Discarded:
     number = number_in("id", 0, range(2**62)) if "id" in request.args else None
-    answer = writer.call(partial(commands.discard, binding=binding, number=number))
+    answer = writer.call(partial(commands.discard, who=person(), binding=binding, number=number))
     writer.wakeups[binding].set()
     return answer
 
@@ -231,7 +238,7 @@ def summary(writer: Writer, name: str) -> SummaryPage:
         raise MissingError(f"{quoted(name)} is not among the summaries of {FILE_NAME}.{suggestion(name, known)}")
     grain, limit, after = choice_in("per", ("day", *GRAINS)), limit_in_request(), request.args.get("after", "")
     zone = writer.read(lambda processor: processor.publisher.summaries[name].zone)
-    start, end = (_time(bound, ReadOptions(zone=zone)) for bound in ("from", "to"))
+    start, end = (time_in(bound, ReadOptions(zone=zone)) for bound in ("from", "to"))
     long_reads.publish(writer)
     found = writer.read(
         lambda processor: processor.publisher.summaries[name].rows(grain, start, end, storable(after), limit + 1)
@@ -253,11 +260,5 @@ def purge(writer: Writer) -> PurgeResult:
     if len(body := request.get_data()) > _MAX_PURGE_BYTES:
         raise InputError(f"A purge is described in at most {_MAX_PURGE_BYTES:,} bytes.")
     entry = parse_yaml(decode(body, "utf-8", place).strip() or "{}", place)
-    return purges.purge(writer, read_purge(entry, writer.options.project, PurgeRequest.__struct_encode_fields__))
-
-
-def _time(name: str, options: ReadOptions) -> datetime | None:
-    try:
-        return TimeReader(options).event_time(request.args.get(name))
-    except (EvaluationError, InputError) as error:
-        raise InputError(f"{name} must be a time such as 2026-01-05T18:00:00Z.") from error
+    what = read_purge(entry, writer.options.project, PurgeRequest.__struct_encode_fields__)
+    return purges.purge(writer, what, person())

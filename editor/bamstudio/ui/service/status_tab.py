@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QWidget
 
 from bamstudio.expressions.display import readable
 from bamstudio.expressions.local_times import time_with_zone
-from bamstudio.model.rule_kinds import MET, VERDICTS, VIOLATED
+from bamstudio.model.rule_kinds import VERDICTS
 from bamstudio.service.api import SourceReport, StatusReport
+from bamstudio.service.status import share_kept
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.kit.table import Column, TableView
@@ -67,8 +68,8 @@ def _verdict_column(verdict: str) -> Column[tuple[str, dict[str, int]]]:
 
 
 def _share_kept(row: tuple[str, dict[str, int]]) -> str:
-    met, violated = row[1].get(MET, 0), row[1].get(VIOLATED, 0)
-    return f"{met / (met + violated):.1%}" if met + violated else ""
+    share = share_kept(row[1])
+    return "" if share is None else f"{share:.1%}"
 
 
 _RULES = [Column("Rule", lambda row: row[0], 320), *map(_verdict_column, VERDICTS), Column("Share kept", _share_kept)]
