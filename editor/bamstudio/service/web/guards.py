@@ -112,4 +112,5 @@ def _name(token: Token, tokens: Sequence[Token]) -> str:
 
 def _typed_name() -> str:
     name = (request.authorization.username or "") if request.authorization and _is_password() else ""
-    return "".join(filter(str.isprintable, " ".join(name.split())))[:_MAX_NAME_LENGTH].strip()
+    words = "".join(letter if letter.isprintable() else " " for letter in name).split()
+    return " ".join(words)[:_MAX_NAME_LENGTH].strip()

@@ -17,7 +17,8 @@ from bamstudio import limits
 
 _POOLS = {
     r"\w+ /health": 2,
-    r"GET /(status|metrics)": 2,
+    r"GET /status": 2,
+    r"GET /metrics": 2,
     r"POST /(events|endpoints/.*|inbound/.*)": 32,
     r"\w+ /(gadgets/.*|internal/figures)?": 12,
     r"(?s).*": 32,
