@@ -179,6 +179,11 @@ class InstanceRecord(InstanceState):
     created: datetime
     ended: datetime | None
     parent: int | None = None
+    shown_state: str = ""
+    """This is the state for people to read, which is open or closed if the context says when its cases close."""
+
+    def __post_init__(self) -> None:
+        self.shown_state = self.shown_state or self.state
 
 
 class OutboundEvent(Struct, omit_defaults=True):

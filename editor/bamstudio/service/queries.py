@@ -205,7 +205,17 @@ def _instance(view: View, row: Any) -> tuple[Instance, dict[str, Any]]:
 
 def _listed(view: View, row: Any) -> InstanceRecord:
     stored, members = _instance(view, row)
-    return InstanceRecord(**members, id=row.number, parent=row.parent, created=stored.created, ended=stored.ended)
+    if stored.context.closed_at:  # That expression can read the values of ancestors.
+        stored.parent = _with_ancestors(view, row.parent)
+    times = {"created": stored.created, "ended": stored.ended}
+    return InstanceRecord(
+        **members, **times, id=row.number, parent=row.parent, shown_state=stored.shown_state(view.now)
+    )
+
+
+def _with_ancestors(view: View, number: int | None) -> Instance | None:
+    row = number and view.connection.execute(select(INSTANCES).where(INSTANCES.c.number == number)).first()
+    return view.layouts.instance(row, _with_ancestors(view, row.parent))[0] if row else None
 
 
 def outbound_members(row: Any) -> tuple[Any, Any, Any, Any, Any]:

@@ -88,3 +88,17 @@ def test_it_can_be_backed_up_before_it_is_upgraded(serve, model, store, tmp_path
     with closing(sqlite3.connect(tmp_path / "new")) as connection:
         assert connection.execute("SELECT value FROM bam_notes WHERE name = 'version'").fetchall() == [("2",)]
     assert_as_a_run(serve(model, "--clock", "event", "--store", tmp_path / "new"), model, SENT + LOGGED)
+
+
+def test_its_alerts_are_resolved_and_one_that_is_reopened_stays_so_in_a_rebuild(serve, model, store):
+    service = serve(model, "--clock", "event", "--store", store)
+    alerts = service.get("/alerts")["items"]
+    assert {(alert["state"], alert["resolution"]) for alert in alerts} == {("resolved", "upgrade")}
+    assert service.get("/status")["alerts_by_state"] == {"open": 0, "acknowledged": 0, "resolved": len(alerts)}
+    service.post("/alerts/2/reopen", {"note": "Still matters"})
+    service.stop()
+    service = serve(model, "--clock", "event", "--store", store, "--rebuild")
+    [kept] = service.get("/alerts?state=open")["items"]
+    assert (kept["data"], kept["note"]["text"]) == (alerts[1]["data"], "Still matters")
+    service.post("/events", LATER)
+    assert [alert["case"]["key"] for alert in service.get("/alerts?state=open")["items"]] == [["3"], ["18"], ["21"]]

@@ -1,5 +1,7 @@
 """This module sends HTTP requests to a service without blocking the window."""
 
+import getpass
+from base64 import b64encode
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
@@ -87,6 +89,8 @@ class Client(QObject):
         sent.setRawHeader(b"Prefer", b"wait=0")  # The window polls, so it need not wait for held events.
         if self._token:
             sent.setRawHeader(b"Authorization", f"Bearer {self._token}".encode())
+        elif request.body is not None and is_loopback(QUrl(self.address).host()):
+            sent.setRawHeader(b"Authorization", b"Basic " + b64encode(f"{_user_name()}:".encode(errors="replace")))
         if request.body is None:
             reply = self._network.get(sent)
         else:
@@ -118,6 +122,14 @@ class Client(QObject):
             on_error(str(error))
         else:
             on_result(response)
+
+
+def _user_name() -> str:
+    """Return the name under which a service without tokens logs what this person changes."""
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return ""
 
 
 def _body_of(reply: QNetworkReply) -> bytes:

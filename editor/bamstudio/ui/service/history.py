@@ -104,7 +104,7 @@ class HistoryView(QWidget):
         self._top.setVisible(instance is not None)
         self.steps.when_empty = "" if instance else "Choose an instance to see its history."
         if instance:
-            self.title.setText(f"{wording.title_of(instance, connection.outline)} ({instance.state})")
+            self.title.setText(f"{wording.title_of(instance, connection.outline)} ({instance.shown_state})")
             context = wording.context_of(instance, connection.outline)
             self.values.setText(wording.values_text(instance.values, context, connection.zone, has_details=False))
             self.end_button.setEnabled(connection.is_ready and instance.ended is None)

@@ -1,13 +1,16 @@
 """This module holds the Service mode's Instances tab."""
 
 import csv
+import io
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QLineEdit
 
+from bamstudio.expressions.lexical import to_output
 from bamstudio.expressions.local_times import localized
+from bamstudio.runtime.instances import CLOSED
 from bamstudio.service.api import InstanceRecord, Page, reader
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.containers import Splitter
@@ -41,7 +44,7 @@ class InstancesTab(LiveTab):
         columns: list[Column[InstanceRecord]] = [
             Column("Context", lambda row: wording.context_of(row, connection.outline).name, 110),
             Column("Key", wording.key_text, 130),
-            Column("State", lambda row: row.state, 90, _state_icon),
+            Column("State", lambda row: row.shown_state, 90, _state_icon),
             Column("Created", lambda row: row.created),
         ]
         self.table = TableView("Instances", "", columns)
@@ -58,6 +61,16 @@ class InstancesTab(LiveTab):
             signal.connect(self._filter)
         self.pager.page_changed.connect(self.refresh)
         self.table.selectionModel().selectionChanged.connect(self._follow_choice)
+
+    def reveal(self, instance: InstanceRecord) -> None:
+        """Show an instance's history, beside the list of the instances that have had its key."""
+        self.context.setCurrentIndex(self.context.findData(instance.context))
+        self.state.setCurrentIndex(0)
+        self._reset_key_field()
+        csv.writer(line := io.StringIO(), lineterminator="").writerow(map(to_output, instance.key))
+        self.key.setText(line.getvalue() if len(instance.key) > 1 else wording.key_text(instance))
+        self.pager.reset()
+        self.history.follow(instance)
 
     def _filter(self) -> None:
         self.pager.reset()
@@ -117,4 +130,8 @@ class InstancesTab(LiveTab):
 
 
 def _state_icon(row: InstanceRecord) -> QIcon:
-    return icons.icon("flag-checkered") if row.ended else icons.icon("circle-medium", icons.GOOD)
+    return (
+        icons.icon("flag-checkered")
+        if row.shown_state in ("ended", CLOSED)
+        else icons.icon("circle-medium", icons.GOOD)
+    )

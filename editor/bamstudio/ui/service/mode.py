@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QStackedWidget, QTabWidget
 from bamstudio.errors import counted
 from bamstudio.project.digest import digest_of
 from bamstudio.project.loading import Project
+from bamstudio.service.alerts.api import AlertState
 from bamstudio.service.api import InstanceRecord
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.banner import Banner
@@ -20,6 +21,7 @@ from bamstudio.ui.service import wording
 from bamstudio.ui.service.connection import ServiceConnection
 from bamstudio.ui.service.dashboard_tab import DashboardTab
 from bamstudio.ui.service.failed_tab import FailedTab
+from bamstudio.ui.service.inbox_tab import InboxTab
 from bamstudio.ui.service.instance_download import DownloadedInstance, InstanceDownload
 from bamstudio.ui.service.instances_tab import InstancesTab
 from bamstudio.ui.service.plan_page import PlanPage
@@ -33,7 +35,7 @@ from bamstudio.validation.problems import Severity
 
 
 class ServiceMode(QStackedWidget):
-    """The Service mode shows a start page, and then the service's dashboard, instances, failures and status."""
+    """The Service mode shows a start page, and then the service's dashboard, inbox, instances, failures and status."""
 
     described = Signal(str)
     """This is emitted with a short description of the data on show, which is empty when the mode is hidden."""
@@ -53,12 +55,14 @@ class ServiceMode(QStackedWidget):
         self.start_page = StartPage(session, connection, self.planner, save, show_problems)
         self.plan_page = PlanPage(self.planner, connection)
         self.dashboard = DashboardTab(connection, self._served_project)
+        self.inbox = InboxTab(connection, self._open_case)
         self.instances = InstancesTab(connection, self._simulate)
         self.failed = FailedTab(connection)
         self.status = StatusTab(connection)
         self.tabs = QTabWidget()
         for title, tab in (
             ("Dashboard", self.dashboard),
+            ("Inbox", self.inbox),
             ("Instances", self.instances),
             ("Failed", self.failed),
             ("Status", self.status),
@@ -121,6 +125,8 @@ class ServiceMode(QStackedWidget):
         self._live.setEnabled(not connection.process.is_stopping)
         failures = connection.status.open_failures
         self.tabs.setTabText(self.tabs.indexOf(self.failed), widgets.tab_title("Failed", failures))
+        open_alerts = connection.status.alerts_by_state.get(AlertState.OPEN, 0)
+        self.tabs.setTabText(self.tabs.indexOf(self.inbox), widgets.tab_title("Inbox", open_alerts))
         text, severity = self._notice_text()
         if text != self.notice.text:
             can_restart = severity is Severity.NOTICE and connection.process.is_running and self._served_project()
@@ -169,6 +175,10 @@ class ServiceMode(QStackedWidget):
         """Return a value that changes when a file of the open model is edited or saved."""
         model = self._session.current
         return model and (model.path, dict(model.folder.texts), len(model.folder.modified))
+
+    def _open_case(self, instance: InstanceRecord) -> None:
+        self.instances.reveal(instance)
+        self.tabs.setCurrentWidget(self.instances)
 
     def _simulate(self, instance: InstanceRecord, on_error: Callable[[str], None]) -> None:
         self._simulation.update_model()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import tzinfo
+from datetime import datetime, tzinfo
 from typing import Any
 
 from bamstudio.errors import counted
@@ -24,6 +24,10 @@ def key_text(instance: InstanceRecord) -> str:
 
 def title_of(instance: InstanceRecord, outline: ModelOutline | None) -> str:
     return f"{context_of(instance, outline).name} {key_text(instance)}"
+
+
+def minute_text(time: datetime) -> str:
+    return f"{time:%Y-%m-%d %H:%M}"
 
 
 def values_text(values: dict[str, Any], context: ContextOutline, zone: tzinfo, has_details: bool = True) -> str:
