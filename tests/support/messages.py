@@ -19,9 +19,9 @@ def receiving(*classifiers, id="In", endpoint="Shop", **attributes):
     return tag("bs:inboundBinding", *classifiers, id=id, endpoint=endpoint, **attributes)
 
 
-def sending(*types, endpoint="Shop", **attributes):
+def sending(*types, endpoint="Shop", inner="", **attributes):
     sends = (tag("bs:sends", eventType=each) for each in types)
-    return tag("bs:outboundBinding", *sends, id="Out", endpoint=endpoint, **attributes)
+    return tag("bs:outboundBinding", inner, *sends, id="Out", endpoint=endpoint, **attributes)
 
 
 def http(**attributes):

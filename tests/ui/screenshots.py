@@ -19,6 +19,7 @@ from PySide6.QtWidgets import QApplication, QFrame
 from bamstudio.explore.filters import HasValue
 from bamstudio.simulator.inputs import RunOptions
 from tests.support import drafting, rule_forms, tutorial
+from tests.support import models as m
 from tests.support.canvas_driver import CanvasDriver
 from tests.support.folders import ROOT
 from tests.support.live_canvas import LiveCanvas
@@ -182,6 +183,15 @@ def test_a_rule(user, tmp_path):
     rule_forms.counts(user)
     user.mode.navigator.setFocus()
     take(user, "rule-form", user.window)
+
+
+def test_a_chat_binding(user, tmp_path):
+    hook = '<bs:httpEndpoint id="Desk_channel" urlVariable="DESK_HOOK"/>'
+    binding = '<bs:outboundBinding id="To_the_desk" endpoint="Desk_channel" format="slack" groupWithin="PT5M"/>'
+    (tmp_path / "service.yaml").write_text("public_url: https://monitor.example.org\n")
+    context = m.thing(m.rule("forbids", "never_reopened", m.role("on", "open")))
+    user.open(m.write_model(tmp_path, context, more=hook + binding, zone="Europe/Berlin"))
+    take_form(user, "chat-binding", "To_the_desk")
 
 
 def test_a_binding(user, tmp_path):

@@ -208,7 +208,8 @@ OUTBOUND_BINDING = listed(
     TEMPLATE_BODY,
     TEMPLATE,
     GROUP_WITHIN,
-    Group("Sends", (SENDS, SENDS_RULE), "With none, it sends every outbound event and every rule's alerts."),
+    Group("Sends", (SENDS,), "With no types and no rules, it sends everything."),
+    Group("Rules", (SENDS_RULE,), "With any, it sends the alerts of no other rule."),
     SEND_CONDITION,
 )
 BINDINGS = (INBOUND_BINDING, OUTBOUND_BINDING)

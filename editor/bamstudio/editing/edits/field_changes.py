@@ -6,12 +6,13 @@ from bamstudio.editing.edits.field_values import set_field
 from bamstudio.editing.edits.metric_types import consequences_of_typing, default_for_keeping, type_change
 from bamstudio.editing.edits.structure import remove_blank_rows
 from bamstudio.editing.edits.typed_durations import as_written
+from bamstudio.editing.flow.kpi_alerts import LIMIT_FIELDS, with_alerts_following
 from bamstudio.editing.identifiers import id_from
 from bamstudio.editing.refactorings.rename import rename, rename_after
 from bamstudio.editing.saved_ids import id_follows_name, is_saved
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.expressions.types import Type
-from bamstudio.model import fields
+from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field, FieldKind
 
@@ -39,4 +40,6 @@ def change_field(snapshot: ProjectSnapshot, element: Element, field: Field, text
         edit.merge(remove_blank_rows(element))
     if field is fields.NAME and id_from(text) and id_follows_name(element):
         edit.merge(rename_after(snapshot, element, text))
+    if field in LIMIT_FIELDS and element.owner.kind is kinds.KPI and snapshot.project:
+        return with_alerts_following(snapshot, element.owner, edit)
     return edit

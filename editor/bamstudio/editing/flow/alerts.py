@@ -26,11 +26,15 @@ _MESSAGE = "message"
 _FIELD_TYPES = {Type.INTEGER: "long", Type.DECIMAL: "double"}
 
 
-def add_alert(snapshot: ProjectSnapshot, source: Element) -> Edit:
-    """Plan an outbound event, of a new type, that is emitted on an event, a trigger or a rule."""
+def add_alert(snapshot: ProjectSnapshot, source: Element, message: str = "") -> Edit:
+    """Plan an outbound event, of a new type, that is emitted on an event, a trigger or a rule.
+
+    `message` is the expression for its message, which is otherwise the name of the source.
+    """
     context, edit = parent_for(kinds.OUTBOUND, source), Edit("Add outbound event")
     node = NewElement(kinds.OUTBOUND, f"{source.name} alert").node(context, edit)
     definition, values = _new_type(snapshot, node.attributes["displayName"], context, source, edit)
+    values[_MESSAGE] = message or values[_MESSAGE]
     node.attributes[attribute_to_write(fields.EVENT_TYPE, context.node)] = definition.name
     node.children.append(_emission(node.attributes["id"], source.id, values))
     edit.leads_to = added_place(add_child(context, kinds.OUTBOUND, node, edit))

@@ -1,5 +1,6 @@
 """This module edits the list of gadgets on the dashboard."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -8,10 +9,12 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from bamstudio.analysis.cubes import CREATION
+from bamstudio.editing.edit import Place
 from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.project.loading import Project
 from bamstudio.ui.dashboard.card_grid import CardGrid
 from bamstudio.ui.dashboard.gadget_panel import GadgetPanel
+from bamstudio.ui.dashboard.kpi_alert_button import KpiAlertButton
 from bamstudio.ui.dashboard.layout_file import choose_gadgets
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.session import Session
@@ -20,8 +23,8 @@ from bamstudio.ui.session import Session
 class Arranger:
     """The arranger puts gadgets on the dashboard, and adds, changes, moves and removes them as undoable edits."""
 
-    def __init__(self, session: Session, board: CardGrid) -> None:
-        self._session = session
+    def __init__(self, session: Session, board: CardGrid, go_to: Callable[[Place], None]) -> None:
+        self._session, self._go_to = session, go_to
         self._board = board
         self._project: Project | None = None
         self._edited: int | None = None
@@ -35,7 +38,7 @@ class Arranger:
         if gadgets != self.gadgets:
             self.gadgets = gadgets
             scrolled = self._board.page.verticalScrollBar().value()
-            self._board.lay_out(gadgets, self._edit_button)
+            self._board.lay_out(gadgets, self._tools)
             QTimer.singleShot(0, self._board, partial(self._scroll, scrolled))
         self._edit(self._edited if self._edited in range(len(gadgets)) else None)
 
@@ -47,8 +50,11 @@ class Arranger:
         self._change("Add gadget", [*self.gadgets, first], len(self.gadgets))
         self.panel.pickers["Data"].setFocus()
 
-    def _edit_button(self, position: int) -> QWidget:
-        return widgets.icon_button("pencil-outline", "Change this gadget", partial(self._edit, position))
+    def _tools(self, position: int) -> QWidget:
+        pencil = widgets.icon_button("pencil-outline", "Change this gadget", partial(self._edit, position))
+        if not (kpi := self.gadgets[position].kpi):
+            return pencil
+        return widgets.panel(widgets.row(KpiAlertButton(self._session, kpi, self._go_to), pencil, spacing=0))
 
     def _scroll(self, position: int) -> None:
         self._board.page.verticalScrollBar().setValue(position)

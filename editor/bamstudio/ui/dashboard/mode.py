@@ -49,7 +49,7 @@ class DashboardMode(QWidget):
         self.board.picked.connect(self._pick)
         self.board.case_picked.connect(explorer.open_case)
         self.board.requests_changed.connect(self._watch)
-        self.arranger = Arranger(session, self.board)
+        self.arranger = Arranger(session, self.board, go_to)
         self._automatic = widgets.button(
             "Automatic layout", partial(choose_gadgets, session, "Reset the dashboard", None)
         )

@@ -14,7 +14,7 @@ from bamstudio.expressions import lexical
 from bamstudio.expressions.calendars import Calendar
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import Type
-from bamstudio.model import fields
+from bamstudio.model import connectivity_kinds, fields
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field, FieldKind
 from bamstudio.sentences.durations import exact_duration, parse_typed_duration
@@ -60,6 +60,8 @@ class DurationAccessor(FieldAccessor):
 
     @property
     def help(self) -> str:
+        if self.field is connectivity_kinds.GROUP_WITHIN:
+            return self.field.help
         return "A duration, as in 2 h 30 min or PT2H30M."
 
     def shown(self, written: str, snapshot: ProjectSnapshot) -> str:

@@ -11,7 +11,7 @@ from bamstudio.editing.edit import Place
 from bamstudio.editing.fixes.correlation import correlation_fixes
 from bamstudio.editing.refactorings.usages import users
 from bamstudio.editing.snapshot import ProjectSnapshot
-from bamstudio.model import fields, kinds, rule_kinds
+from bamstudio.model import connectivity_kinds, fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
 from bamstudio.sentences.elements import summary
@@ -24,6 +24,7 @@ from bamstudio.ui.forms.rules.results_view import ResultsView
 from bamstudio.ui.forms.rules.sentence_view import SentenceView
 from bamstudio.ui.forms.rules.sources import LogSources
 from bamstudio.ui.forms.spec import FormSpec, is_rare
+from bamstudio.ui.forms.trial_panel import TrialPanel
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.kit.containers import Fold
@@ -60,6 +61,8 @@ class Form(QWidget):
             usual[1:1] = self.sentence, self.results  # They follow the name, which is where a new rule has the focus.
             for part in (self.sentence, self.results):
                 part.rearranged.connect(self._order_tabs)
+        self.trial = TrialPanel(session, spec.place) if spec.kind is connectivity_kinds.OUTBOUND_BINDING else None
+        usual += [self.trial] if self.trial else []
         self.editors, self._lists = builder.editors, builder.lists
         self._notes = builder.notes | {spec.place: ProblemNotes(session)}
         self.rare = Fold("More settings", widgets.panel(widgets.column(*rare, spacing=8)))
@@ -93,6 +96,8 @@ class Form(QWidget):
         )
         if fixes:
             self._order_tabs()
+        if self.trial:
+            self.trial.refresh(element, snapshot)
         self._show_verdict(element, snapshot)
         self._show_fields(element, snapshot)
 

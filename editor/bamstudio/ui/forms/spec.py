@@ -7,7 +7,7 @@ from bamstudio.editing.edit import Place
 from bamstudio.editing.edits.outbound_assignments import assignment_to
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.expressions.types import Type
-from bamstudio.model import fields, kinds, rule_kinds
+from bamstudio.model import connectivity_kinds, fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field, Group, Kind
 from bamstudio.model.relevance import is_relevant
@@ -78,6 +78,8 @@ def _holds_duration(element: Element, field: Field) -> bool:
     if field in (fields.RANGE_START, fields.RANGE_END):
         kpi = element.owner
         return kpi.value_type is Type.DURATION and kpi.choice(fields.RANGE_TYPE) != "percentage"
+    if field is connectivity_kinds.GROUP_WITHIN:
+        return True
     return field in (fields.PARAMETER_VALUE, fields.TARGET) and element.value_type is Type.DURATION
 
 

@@ -58,7 +58,7 @@ OF_KIND = {
     kinds.SCORING_AGENT: "agents.md#scoring-agents",
     **dict.fromkeys(connectivity_kinds.ENDPOINTS, "connectivity.md#endpoints"),
     connectivity_kinds.INBOUND_BINDING: "classifiers.md",
-    connectivity_kinds.OUTBOUND_BINDING: "connectivity.md#outbound",
+    connectivity_kinds.OUTBOUND_BINDING: "messages.md",
 }
 OF_FILE_ENDING = {
     SCENARIO_SUFFIX: "scenarios.md",
