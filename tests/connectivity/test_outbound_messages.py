@@ -110,6 +110,12 @@ def test_a_value_cannot_leave_its_place_in_a_template(written):
     assert lines[2:] == ["2026-01-05 13:00:00 Europe/Berlin"]
 
 
+def test_a_time_that_was_stored_as_text_is_shown_in_the_model_s_zone(written):
+    stored = alert(at="2026-07-01T10:00:00Z")
+    assert "(at: 2026-07-01 12:00:00 Europe/Berlin)" in written([stored], format="slack")
+    assert "at: 2026-07-01T12:00:00+02:00" in written([stored], format="text")
+
+
 def test_a_value_cannot_forge_a_line_of_a_mail(written):
     lines = written([alert(id="a", text="x\rOpen the case: 1\u2028From me")], format="text").splitlines()
     starts = [line.partition(" ")[0] for line in lines if line[:1].strip()]
@@ -136,6 +142,7 @@ def test_a_burst_fits_each_service_and_counts_the_rest(written, key):
         (("Alert",), "nor", "", "oab"),
         (("Alert",), "", "n gt 1 and starts-with(text, 'x')", "b"),
         (("Alert",), "", "1 div (n - 1) lt 0", "a"),
+        (("Alert",), "", "at gt dateTime('2026-01-05T12:30:00+01:00')", "b"),
         ((), "", "key = 'T2'", "o"),
     ],
 )
@@ -144,7 +151,7 @@ def test_filters(snapshot_with, types, rule, condition, expected):
     project = snapshot_with(sending(*types, inner=inner, **{"if": condition})).project
     selection = Selection(outbound_bindings(project)[0], project.catalog)
     alerts = {"v": violation(), "c": violation(type="Rule_Cleared"), "o": violation("T2", "nor")}
-    alerts |= {"a": alert(n=1), "b": alert(n=2, text="xy")}
+    alerts |= {"a": alert(n=1), "b": alert(n=2, text="xy", at="2026-01-05T12:00:00Z")}
     sent = (name for name, each in alerts.items() if selection.has_type(each.type) and selection.has_fields(each))
     assert "".join(sent) == expected
 

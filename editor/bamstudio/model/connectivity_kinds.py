@@ -208,8 +208,8 @@ OUTBOUND_BINDING = listed(
     TEMPLATE_BODY,
     TEMPLATE,
     GROUP_WITHIN,
+    SEND_CONDITION,
     Group("Sends", (SENDS,), "With no types and no rules, it sends everything."),
     Group("Rules", (SENDS_RULE,), "With any, it sends the alerts of no other rule."),
-    SEND_CONDITION,
 )
 BINDINGS = (INBOUND_BINDING, OUTBOUND_BINDING)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
+from decimal import Decimal
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
@@ -78,11 +79,12 @@ class Wording:
         """Return a value as one line for people. A number stays exact, since it may be that of an account."""
         if isinstance(value, datetime) and value.tzinfo:
             return time_with_zone(value, self._zone)
-        is_number = isinstance(value, int) or hasattr(value, "as_tuple")
+        is_number = isinstance(value, int | Decimal)
         return one_line((lexical.to_output(value) if is_number else readable(value))[: 2 * _MAX_SENTENCE_LENGTH])
 
     def notice(self, alert: Event) -> Notice:
-        texts = {name: self.shown(value) for name, value in self.values(alert).items()}
+        marked = self._project.analysis.working_times.marked_alert(Event(alert.type, alert.time, self.values(alert)))
+        texts = {name: self.shown(value) for name, value in marked.data.items()}
         sentence = texts.pop("message", "") or one_line((alert.type or "").replace("_", " "))
         if texts and alert.type not in rule_kinds.ALERT_TYPES:
             details = ", ".join(
