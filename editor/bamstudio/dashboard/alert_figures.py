@@ -32,7 +32,8 @@ def alerts_figure(alerts: Sequence[Event], count: int, coverage: Coverage) -> Fi
 def _selected(alerts: Sequence[Event], coverage: Coverage) -> tuple[list[Event], int]:
     """Return the alerts of the selected instances, and count those of which the filter cannot tell."""
     population, selection = coverage.engine.population, coverage.selection
-    of_kpis = {instance.number for instance in population.implicit.values()}
+    # An alert that an earlier release stored names no instance, so only its time can choose it.
+    of_kpis = {0, *(instance.number for instance in population.implicit.values())}
     selected, unreached = set[int](), set() if selection.has_only_dates else set(of_kpis)
     for context in population.contexts.values():
         if selection.reaches(context):

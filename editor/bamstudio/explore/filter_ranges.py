@@ -64,8 +64,10 @@ class RangeText:
     def text(self, bound: Any, is_end: bool = False) -> str:
         if type(bound) is datetime:
             local = localized(bound, self._zone)
+            if temporal.in_utc(temporal.placed_in(plain := local.replace(tzinfo=None, fold=0), self._zone)) != bound:
+                return local.isoformat(" ")  # This is the second pass through an hour that comes twice.
             if local.time() != time():
-                return local.replace(tzinfo=None).isoformat(" ")
+                return plain.isoformat(" ")
             return (local.date() - timedelta(days=is_end and local.date() > date.min)).isoformat()
         if isinstance(bound, WorkingTime):
             hours, rest = divmod(abs(bound), timedelta(hours=1))

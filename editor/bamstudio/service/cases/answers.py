@@ -78,7 +78,9 @@ def _answers_of(writer: Writer) -> _Answers:
     with _lock:
         if writer not in _answers:
             live, mirrored = LiveFigures(writer), MirrorProcess(writer)
-            _answers[writer] = _Answers(SharedAnswers(live, _OF_WRITER), SharedAnswers(mirrored, _OF_MIRROR))
+            _answers[writer] = _Answers(
+                SharedAnswers(live, _OF_WRITER, writer.stopping), SharedAnswers(mirrored, _OF_MIRROR, writer.stopping)
+            )
         return _answers[writer]
 
 

@@ -62,7 +62,7 @@ class MirrorProcess:
         source = ProjectSource(project.model.path, texts, project.overrides, project.trusts_code)
         location = str(store.file or store.database.url.render_as_string(hide_password=False))
         own_end, other_end = context.Pipe()
-        process = context.Process(target=_serve, args=(other_end, source, location), daemon=True)
+        process = context.Process(target=_serve, name="cases", args=(other_end, source, location), daemon=True)
         process.start()
         other_end.close()
         self._child = process, own_end

@@ -11,7 +11,7 @@ from bamstudio.service.writer import UnavailableError
 
 _MOST_KEPT, _MOST_WAITING = 300, 100
 _KEPT_SECONDS = 300
-_IDLE_SECONDS = 900
+_IDLE_SECONDS, _TICK_SECONDS = 900, 0.2
 _RECENT_SECONDS = 30
 """A new question is answered from cases that were read this recently, since to read them again takes longer."""
 
@@ -70,8 +70,8 @@ class SharedAnswers:
     Questions that have no answer yet go first. The others are renewed in rounds, with a rest after each.
     """
 
-    def __init__(self, source: Source, budget: Budget) -> None:
-        self._source, self._budget = source, budget
+    def __init__(self, source: Source, budget: Budget, stopping: threading.Event) -> None:
+        self._source, self._budget, self._stopping = source, budget, stopping
         self._changed = threading.Condition()
         self._kept: dict[Question, tuple[_Moment, Answer[Any] | Exception]] = {}
         self._waiting: dict[Question, _Waiting] = {}
@@ -155,6 +155,11 @@ class SharedAnswers:
             idle_at = time.monotonic() + _IDLE_SECONDS
             while True:
                 now, read = time.monotonic(), self._read
+                if self._stopping.is_set() or (now >= idle_at and not self._waiting):
+                    self._source.close()
+                    self._kept.clear()
+                    self._is_running, self._read = False, None
+                    return None
                 if read and read.time < self._forgotten:
                     return None, True
                 for question, waiting in self._waiting.items():
@@ -170,12 +175,7 @@ class SharedAnswers:
                 if self._waiting and now >= self._rests_until:
                     self._round = sorted(self._waiting, key=lambda own: (own[0].context, hash(own[0])))
                     return self._round.pop(), read is None or read.version != self._version
-                if now >= idle_at and not self._waiting:
-                    self._source.close()
-                    self._kept.clear()
-                    self._is_running, self._read = False, None
-                    return None
-                self._changed.wait((self._rests_until if self._waiting else idle_at) - now)
+                self._changed.wait(_TICK_SECONDS)
 
     def _keep(self, question: Question, read: _Moment, answer: Answer[Any] | Exception, cost: float) -> None:
         with self._changed:

@@ -33,11 +33,12 @@ class StoredSteps:
         self.incomplete: set[int] = set()
         """These are the numbers of the instances that began under a release which stored no steps."""
 
-    def update(self, connection: Connection, changed: list[int], last: int) -> None:
-        """Add the steps of the changed instances, up to the row of history with the number `last`."""
+    def update(self, connection: Connection, changed: list[int], removed: set[int], last: int) -> None:
+        """Add the new steps of changed instances, and drop those of removed ones. `last` is the store's latest step."""
         query = select(HISTORY.c.instance, HISTORY.c.time, HISTORY.c.changes)
         query = query.order_by(HISTORY.c.instance, HISTORY.c.step)
-        blocks = [self._rows]
+        blocks = [self._rows.filter(~pl.col("number").is_in(removed)) if removed else self._rows]
+        self.incomplete -= removed
         if self._last:
             query = query.where(HISTORY.c.step > self._last, HISTORY.c.instance.in_(bindparam("own", expanding=True)))
             for first in range(0, len(changed), CHUNK):
@@ -47,10 +48,6 @@ class StoredSteps:
                 self._block, connection.execute(query.execution_options(yield_per=_ROWS_AT_A_TIME)).partitions()
             )
         self._rows, self._last = pl.concat(blocks, rechunk=True), last
-
-    def drop(self, numbers: set[int]) -> None:
-        self._rows = self._rows.filter(~pl.col("number").is_in(numbers))
-        self.incomplete -= numbers
 
     def of(self, instances: Sequence[Instance]) -> pl.DataFrame:
         """Return the activities of some instances, as a `CaseLog` has them."""

@@ -1,0 +1,150 @@
+"""A service answers under any filter as the simulator does, although most of its instances have left memory."""
+
+import multiprocessing
+import threading
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from random import Random
+from urllib.parse import parse_qsl
+
+import pytest
+from sqlalchemy import select, update
+
+from bamstudio.dashboard.case_conditions import CountsIn, RelatedTo
+from bamstudio.errors import InputError
+from bamstudio.events.event import Event
+from bamstudio.explore.case_list import CasePage, Listing
+from bamstudio.explore.filter_choices import Extremes, FoundConditions, Path, PathChoices, ValueChoices
+from bamstudio.explore.filters import CaseFilter, FollowsVariant, HasValue, InRange, PassesThrough
+from bamstudio.project.formats.dashboard_layout import Gadget
+from bamstudio.project.formats.service_settings import ServiceSettings
+from bamstudio.project.loading import load_project
+from bamstudio.replay.inputs import Advance, Send
+from bamstudio.service.batches import Batch
+from bamstudio.service.cases import answers
+from bamstudio.service.cases.address import filter_of, query_of
+from bamstudio.service.options import ServiceOptions
+from bamstudio.service.status import State
+from bamstudio.service.store.connecting import Store
+from bamstudio.service.store.schema import HISTORY, INSTANCES
+from bamstudio.service.store.value_json import decode, encode
+from bamstudio.service.writer import Writer
+from tests.dashboard.test_filtered_figures import GADGETS, START, random_conditions, random_inputs
+from tests.support.filtered_model import write_filtered_model
+from tests.support.serving import eventually
+from tests.support.simulating import Simulating
+
+SEED = 2
+QUERIES = (
+    CasePage(Listing(), 0),
+    CasePage(Listing("NOR", "@duration", is_descending=True), 0),
+    CasePage(Listing("", "x"), 0),
+    ValueChoices("", None, "text"),
+    ValueChoices("", None, "@activity"),
+    PathChoices("", None, Path.VARIANT),
+    FoundConditions("o", None),
+    Extremes("age", None),
+)
+MORE_CONDITIONS = (
+    PassesThrough("step"),
+    PassesThrough("step", "close", is_negated=True),
+    FollowsVariant(("open", "close"), is_negated=True),
+    InRange("@duration", timedelta(hours=1), None),
+    HasValue("@state", ("closed",)),
+    CountsIn("middle"),
+    RelatedTo(CaseFilter("Part", (InRange("weight", 2, None),))),
+)
+EVERY_CASE = CaseFilter("", (HasValue("@state", (None,), is_negated=True),))
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    return write_filtered_model(tmp_path_factory.mktemp("model"))
+
+
+@contextmanager
+def running(model, store):
+    options = ServiceOptions(load_project(model), ServiceSettings(ended_in_memory=1), follows_wall=False)
+    writer = Writer(Store(store), options)
+    thread = threading.Thread(target=writer.run)
+    thread.start()
+    try:
+        eventually(lambda: writer.status.state is State.READY)
+        yield writer
+    finally:
+        writer.stopping.set()
+        thread.join()
+
+
+def current(ask, *arguments):
+    return eventually(lambda: not ((answer := ask(*arguments)).is_counting or answer.age) and answer)
+
+
+def send_to_both(writer, simulation, inputs):
+    events = []
+    for given in inputs:
+        simulation.after(given)
+        if not isinstance(given, Advance):
+            events.append(Event(given.type, simulation._run.engine.now, given.data))
+    writer.submit(Batch(events))
+
+
+def without_history(figures):
+    """Leave out what comes from the samples of KPIs, which only the simulator takes in this test."""
+    return [
+        own._replace(content=own.content._replace(trend=(), change="")) if hasattr(own.content, "trend") else own
+        for own in figures
+    ]
+
+
+def test_figures_lists_and_choices_equal_the_simulators_through_a_restart(model, store):
+    random, simulation, counts = Random(SEED), Simulating(model, START), set()
+    for _ in range(2):
+        with running(model, store) as writer:
+            project = writer.options.project
+            send_to_both(writer, simulation, [Send("Begin", {"id": "first"})])  # Both clocks start together.
+            for extra in MORE_CONDITIONS:
+                send_to_both(writer, simulation, random_inputs(random, 25))
+                wanted = CaseFilter("", (extra, *list(random_conditions(random))[:1]))
+                case_filter = filter_of(parse_qsl(query_of(wanted, project), keep_blank_values=True), project)
+                expected = simulation.after(gadgets=GADGETS, filter=wanted).figures
+                answer = current(answers.figures, writer, GADGETS, case_filter)
+                assert without_history(answer.value.figures) == without_history(expected)
+                explored = simulation._run.case_logs.explore(wanted, QUERIES)
+                assert (answer.count, answer.total, answer.notes) == (explored.count, explored.total, [])
+                assert {
+                    own: current(answers.ask, writer, case_filter, own).value for own in QUERIES
+                } == explored.answers
+                counts.add(answer.count)
+            assert current(answers.figures, writer, GADGETS[:1], CaseFilter()).count == answer.total
+            with writer.store.snapshot() as connection:
+                loaded = connection.scalars(select(INSTANCES.c.is_loaded).where(INSTANCES.c.context == "Thing")).all()
+    assert sum(loaded) < len(loaded) * 2 / 3
+    assert len(counts) > 4
+
+
+def test_what_an_answer_cannot_cover_is_said_and_a_lost_process_is_replaced(model, tmp_path):
+    def forget_steps(processor):
+        for row in processor.connection.execute(select(HISTORY)).all():
+            changes = encode({name: part for name, part in decode(row.changes).items() if name != "steps"}).decode()
+            processor.connection.execute(update(HISTORY).where(HISTORY.c.step == row.step).values(changes=changes))
+
+    with running(model, str(tmp_path / "store.sqlite")) as writer:
+        assert current(answers.ask, writer, CaseFilter(), QUERIES[0]).value.rows == []
+        writer.submit(Batch([Event("Open", START, {"id": "old", "x": Decimal(2)})]))
+        writer.call(forget_steps)
+        writer.submit(Batch([Event("Open", datetime(2026, 3, 1, tzinfo=UTC), {"id": "new", "x": Decimal(3)})]))
+        answer = current(answers.ask, writer, CaseFilter("", (PassesThrough("open"),)), QUERIES[0])
+        assert [row.label for row in answer.value.rows] == ["new"]
+        assert answer.notes == ["Until a rebuild, the activities of 1 case from before an upgrade are missing."]
+        with pytest.raises(InputError, match="no value"):
+            current(answers.ask, writer, CaseFilter(), CasePage(Listing("", "nothing"), 0))
+
+        [process] = [own for own in multiprocessing.active_children() if own.name == "cases"]
+        process.kill()
+        process.join()
+        gadgets = Gadget("tile", kpi="total"), Gadget("tile", query="select 7")
+        total, query = current(answers.figures, writer, gadgets, EVERY_CASE).value.figures
+        assert (total.content.value, query.content.value, query.is_beyond_filter) == (5, 7, True)
+    eventually(lambda: not [own for own in multiprocessing.active_children() if own.name == "cases"])
