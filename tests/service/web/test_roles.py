@@ -142,6 +142,7 @@ def test_changes_are_logged_and_the_log_outlives_a_rebuild_and_a_backup(serve, t
     service, anna = serve(model, "--clock", "event", "--store", store, **TOKENS), bearer("anna")
     service.post("/events", [event("Open", 0, "private"), event("Step", 1, "private", n=0)], anna)
     service.post("/failed/1/resubmit", event("Step", 1, "private", n=1), anna)
+    service.post("/alerts/1/acknowledge", {"note": "private"}, password("handle", "Bo"))
     service.post("/instances/1/end", None, bearer("admin"))
     assert service.request("POST", "/instances/1/end", None, anna)[0] == 400
     assert service.request("POST", "/purge", {"older_than": "PT0S"}, bearer("view"))[0] == 403
@@ -153,6 +154,7 @@ def test_changes_are_logged_and_the_log_outlives_a_rebuild_and_a_backup(serve, t
     purged = {"event": "Step", "from": None, "to": "2020-01-01T00:00:00Z", "older_than": None, "archive": None}
     assert [(entry["who"], entry["action"], entry["details"]) for entry in entries] == [
         ("anna", "resubmit", {"failure": 1, "event": 3, "corrected": True}),
+        ("Bo", "acknowledge", {"alerts": [1]}),
         ("admin token", "end", {"context": "Thing", "instance": 1}),
         ("anna", "resend", {"binding": "hook", "messages": 1}),
         ("anna", "discard", {"binding": "hook", "message": None, "messages": 1}),
@@ -164,5 +166,5 @@ def test_changes_are_logged_and_the_log_outlives_a_rebuild_and_a_backup(serve, t
     for place in (store, tmp_path / "copy"):
         service = serve(model, "--clock", "event", "--store", place, "--rebuild")
         assert service.get("/audit")["items"] == entries
-    assert service.get("/audit?who=anna&order=newest&limit=1") == {"items": [entries[3]], "next": 4}
-    assert service.get("/audit?action=end")["items"] == [entries[1]]
+    assert service.get("/audit?who=anna&order=newest&limit=1") == {"items": [entries[4]], "next": 5}
+    assert service.get("/audit?action=end")["items"] == [entries[2]]

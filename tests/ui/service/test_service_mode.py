@@ -109,7 +109,12 @@ def choose_instance(user, mode, key):
     return tab.history
 
 
-def test_a_service_is_started_rebuilt_and_stopped(user, mode):
+@pytest.fixture
+def only_a_send_token(monkeypatch):
+    monkeypatch.setenv("BAMSTUDIO_SEND_TOKEN", "0123456789abcdefghijklmn")
+
+
+def test_a_service_is_started_rebuilt_and_stopped(only_a_send_token, user, mode):
     start(user, mode, "The time of day")
     user.wait(lambda: mode.link.is_ready)
     assert (user.window.status_bar.data.text(), mode.notice.text) == ("Live: 0 events, 0 alerts", "")

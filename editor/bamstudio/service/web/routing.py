@@ -122,7 +122,7 @@ def _operation(route: Route, schemas: Mapping[Any, Any]) -> dict[str, Any]:
         else {}
     )
     about = {"operationId": route.view.__name__, "summary": route.summary}
-    access = (
+    access: dict[str, Any] = (
         {"description": f"Needs the role {route.role}.", "x-role": str(route.role)} if route.role else {"security": []}
     )
     return about | access | {"parameters": parameters, "responses": responses} | body
