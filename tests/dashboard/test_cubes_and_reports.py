@@ -129,7 +129,7 @@ def test_a_report_stands_alone_and_shows_users_text_as_text(run, tmp_path):
     assert bamstudio(*run, "--report", tmp_path / "r.html").exit_code == 0
     page = html.parse(tmp_path / "r.html").getroot()
     assert not page.xpath("//script | //link | //*[@href]")
-    assert [each.text_content() for each in page.xpath("(//section)[1]/*")][:3] == [RISKY, "33.3%", f"● {RISKY} 1 of 3"]
+    assert [each.text_content() for each in page.xpath("(//section)[1]/*")][:3] == [RISKY, "33.3%", f"{RISKY} 1 of 3"]
     assert page.xpath("//tfoot//td/text()") == ["Total", "3", "0.3"]
     green, plain, _ = (b64decode(each.partition("base64,")[2]).decode() for each in page.xpath("//img/@src"))
     assert 'style="fill:#00ff00"' in green

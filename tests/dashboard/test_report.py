@@ -40,7 +40,7 @@ def test_a_report_has_all_that_a_reader_needs(desk, tmp_path):
     assert [line.text_content() for line in sections["Rules in words"].xpath(".//p")] == [
         "Expects Closed within 2 h (limit_for_Closed) of the start of the case. "
         "The target is to keep it in 90% of cases.",
-        "● below target Kept in 33.3% (150 of 450) · target 90% · 300 violated · 0 pending See the violations",
+        "below target Kept in 33.3% (150 of 450) · target 90% · 300 violated · 0 pending See the violations",
     ]
     trend = sections["Closed in time: share kept by day started"]
     assert len(trend.xpath(".//circle")) == 15

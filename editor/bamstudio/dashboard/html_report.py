@@ -10,7 +10,8 @@ from lxml import etree
 from bamstudio.analysis.causes import Causes
 from bamstudio.dashboard.account import Account
 from bamstudio.dashboard.figures import Figure, Grid, Tile
-from bamstudio.dashboard.html_page import page, range_mark, subtitle_of
+from bamstudio.dashboard.html_cards import range_mark
+from bamstudio.dashboard.html_page import page, subtitle_of
 from bamstudio.dashboard.html_tags import Node, table, tag
 from bamstudio.dashboard.selection import EVERYTHING, selection_of
 from bamstudio.dashboard.shares import SEPARATOR

@@ -22,8 +22,8 @@ def tag(name: str, /, *content: Node | str, css_class: str = "", **attributes: s
     return node
 
 
-def table(grid: Grid) -> Node:
-    """Build a table that scrolls on a screen, and is whole on paper."""
+def table(grid: Grid, links: Sequence[str] = ()) -> Node:
+    """Build a table that scrolls on a screen, and is whole on paper. `links` says where each row leads."""
     is_number = list(map(grid.is_numeric, range(len(grid.header))))
 
     def line(name: str, values: Sequence[Any]) -> Node:
@@ -31,6 +31,10 @@ def table(grid: Grid) -> Node:
         return tag("tr", *(tag(name, readable(value), css_class="number" * is_right) for value, is_right in cells))
 
     rows = [line("td", row) for row in grid.rows]
+    for row, address in zip(rows, links, strict=False):
+        if address:
+            row[0].append(tag("a", row[0].text or "(empty)", href=address))
+            row[0].text = ""
     foot = [tag("tfoot", rows.pop())] if grid.has_total else []
     whole = tag("table", tag("thead", line("th", grid.header)), tag("tbody", *rows), *foot)
     return tag("div", whole, css_class="scrolling")

@@ -35,6 +35,13 @@ def text(words: str, x: float, y: float, anchor: str) -> Node:
     return node("text", words, x=x, y=y, text_anchor=anchor, font_size=12, fill="currentColor", opacity=0.75)
 
 
+def link(address: str, words: str, x: float, y: float, width: float, height: float) -> Node:
+    """Build a link that covers a part of a chart, so that even a point or a short bar is easy to hit."""
+    made = node("a", href=address)
+    made.extend([node("title", words), node("rect", x=x, y=y, width=width, height=height, fill="transparent")])
+    return made
+
+
 def picture(width: int, height: int, *parts: Node) -> Node:
     root = node("svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {width} {height}")
     root.extend(parts)

@@ -1,7 +1,7 @@
 """This module draws the charts of HTML pages."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from bamstudio.dashboard import svg
 from bamstudio.dashboard.axis_ticks import bar_counts, bottom_ticks, extent_of, quantity_of, tick_step, tick_text
@@ -32,16 +32,19 @@ class SvgChart:
         margin = 0.5 if series.labels else 0
         self._first, self._last = series.positions[0] - margin, series.positions[-1] + margin
 
-    def drawn(self, as_bars: bool) -> svg.Node:
+    def drawn(self, as_bars: bool, links: Sequence[str] = ()) -> svg.Node:
         series = self._series
         points = [
             (self._x(position), self._y(as_float(value)))
             for position, value in zip(series.positions, series.values, strict=True)
         ]
         marks = self._bars(points) if as_bars else (*svg.lines(points, svg.ACCENT), *self._dots(points), *self._cases())
-        return svg.picture(
-            self._width, _HEIGHT + _LINE * bool(self._counts), *self._background(), *marks, *self._labels()
+        height, room = _HEIGHT + _LINE * bool(self._counts), self._x(1) - self._x(0)
+        columns = (
+            svg.link(address, series.described(position), self._x(position) - room / 2, 0, room, height)
+            for position, address in enumerate(links)
         )
+        return svg.picture(self._width, height, *self._background(), *marks, *self._labels(), *columns)
 
     def _x(self, position: float) -> float:
         share = (position - self._first) / (self._last - self._first or 1)
@@ -97,10 +100,9 @@ class SvgChart:
         series, radius = self._series, min(3.5, max((self._x(1) - self._x(0)) / 3, 1.5))
         for position, (x, y) in enumerate(points if series.labels else ()):
             if math.isfinite(y):
-                fill = "var(--card)" if series.caveats and series.caveats[position] else svg.ACCENT
-                dot = svg.node(
-                    "circle", cx=x, cy=y, r=radius, stroke=svg.ACCENT, stroke_width=1.5, style=f"fill: {fill}"
-                )
+                dot = svg.node("circle", cx=x, cy=y, r=radius, stroke=svg.ACCENT, stroke_width=1.5, fill=svg.ACCENT)
+                if series.caveats and series.caveats[position]:
+                    dot.set("class", "hollow")
                 dot.append(svg.node("title", series.described(position)))
                 yield dot
 
