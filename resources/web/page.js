@@ -32,7 +32,7 @@ function hasDraft(node) {
   return [...(node.querySelectorAll?.("input[name=note]") ?? [])].some((note) => note.value);
 }
 
-// Nodes that stay are never moved, because a move would take the focus from them.
+// Elements that stay in order are not moved, because a move takes their focus and their scrolling.
 function updateChildren(parent, freshParent) {
   const present = Map.groupBy([...parent.childNodes], keyOf);
   const pairs = [...freshParent.childNodes].map((fresh) => [present.get(keyOf(fresh))?.shift(), fresh]);
@@ -42,7 +42,8 @@ function updateChildren(parent, freshParent) {
   }
   let before = null;
   for (const [node, fresh] of pairs) {
-    const isInOrder = node && (!before || before.compareDocumentPosition(node) & Node.DOCUMENT_POSITION_FOLLOWING);
+    const isLater = node && (!before || before.compareDocumentPosition(node) & Node.DOCUMENT_POSITION_FOLLOWING);
+    const isInOrder = node?.tagName ? isLater : node?.previousSibling === before;
     if (!isInOrder) before ? before.after(node ?? fresh) : parent.prepend(node ?? fresh);
     if (node) update(node, fresh);
     before = node ?? fresh;
@@ -65,7 +66,9 @@ async function refresh() {
     const page = new DOMParser().parseFromString(await answer.text(), "text/html");
     if (!page.getElementById("troubles")) throw new Error("Something else has answered.");
     if (answer.ok || answer.status === 404 || document.querySelector(".error")) {
-      if (getSelection().isCollapsed) update(document.body, page.body);
+      const focused = document.activeElement;
+      update(document.body, page.body);
+      if (focused !== document.activeElement) focused.focus({ preventScroll: true });
       document.title = page.title;
       shownAt = new Date();
       lost.hidden = true;

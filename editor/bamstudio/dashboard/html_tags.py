@@ -35,6 +35,7 @@ def table(grid: Grid, links: Sequence[str] = ()) -> Node:
         if address:
             row[0].append(tag("a", row[0].text or "(empty)", href=address))
             row[0].text = ""
+            row.set("data-key", address)  # A page that refreshes itself finds the row again by this.
     foot = [tag("tfoot", rows.pop())] if grid.has_total else []
     whole = tag("table", tag("thead", line("th", grid.header)), tag("tbody", *rows), *foot)
     return tag("div", whole, css_class="scrolling")

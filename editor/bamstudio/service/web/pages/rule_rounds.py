@@ -41,7 +41,7 @@ class _PromiseMarks:
         is_open, is_violated = self.bar is not None, bool(own.get("violations"))
         if own.get("rounds") and not (is_open and own.keys() & {"took", "kept"}):
             self.close_unfulfilled()
-            self._begin("running", step.time, step)
+            self._open(step, own)
         if is_violated and not (own.get("kept") and self.bar and self.bar.style == "overdue"):
             time = min(self.due or step.time, step.time)
             self._begin("overdue", time, step)
@@ -50,7 +50,7 @@ class _PromiseMarks:
         if own.get("kept") or own.get("took") is not None or own.get("verdict") == rule_kinds.CANCELLED:
             self._close(step, own)
             if is_open and own.get("rounds"):
-                self._begin("running", step.time, step)
+                self._open(step, own)
         elif (own.get("due") or self.bar) and not (self.bar and self.bar.style == "overdue"):
             if own.get("due"):
                 self._begin("running", step.time, step)
@@ -67,12 +67,16 @@ class _PromiseMarks:
             if self.bar.style == "paused" and self.bar.step == step.number:
                 self.bar = None
             self.end_bar(step.time)
-            self.marks.append(Mark("cancelled", step.time, None, "cancelled", step.number))
+            self.marks.append(Mark("cancelled", step.time, None, "closed", step.number))
 
     def end_bar(self, time: datetime) -> None:
         if self.bar:
             self.marks.append(self.bar._replace(end=max(time, self.bar.start)))
         self.bar = None
+
+    def _open(self, step: CaseStep, own: dict[str, Any]) -> None:
+        can_pause = all(self.rule.element.get(blank).strip() for blank in (rule_kinds.WITHIN, rule_kinds.PAUSED_WHILE))
+        self._begin("paused" if can_pause and not own.get("due") else "running", step.time, step)
 
     def _begin(self, style: str, time: datetime, step: CaseStep) -> None:
         if not (self.bar and self.bar.style == style):
