@@ -2,11 +2,11 @@
 
 const PATIENCE_MS = 30000;
 const lost = document.getElementById("lost");
-let timer, isFetching, shownAt = new Date();
+let timer, isFetching, posts = 0, shownAt = new Date();
 
 // What the reader has opened, typed or moved to belongs to the reader, and not to the service.
 function isReaders(node, name) {
-  return (name === "open" && node.tagName === "DETAILS") || (name === "tabindex" && node.matches(ROVING));
+  return name === "data-problem" || (name === "open" && node.tagName === "DETAILS") || (name === "tabindex" && node.matches(ROVING));
 }
 
 function update(node, fresh) {
@@ -57,31 +57,58 @@ function sayLost(why) {
   lost.hidden = false;
 }
 
+async function ask(address, options = {}) {
+  const headers = { Accept: "text/html", Prefer: "wait=0" };
+  const url = new URL(address, location.origin + location.pathname); // A fetch refuses an address with a password.
+  const answer = await fetch(url, { headers, signal: AbortSignal.timeout(PATIENCE_MS), ...options });
+  const page = new DOMParser().parseFromString(await answer.text(), "text/html");
+  if (!page.getElementById("troubles")) throw new Error("Something else than the service has answered.");
+  return [answer, page];
+}
+
+function show(page) {
+  const focused = document.activeElement;
+  update(document.body, page.body);
+  if (focused !== document.activeElement) focused.focus({ preventScroll: true });
+  document.title = page.title;
+  shownAt = new Date();
+  lost.hidden = true;
+  rove();
+}
+
 async function refresh() {
+  const postsBefore = posts;
   isFetching = true;
   try {
-    const address = location.origin + location.pathname + location.search;
-    const headers = { Accept: "text/html", Prefer: "wait=0" };
-    const answer = await fetch(address, { headers, signal: AbortSignal.timeout(PATIENCE_MS) });
-    const page = new DOMParser().parseFromString(await answer.text(), "text/html");
-    if (!page.getElementById("troubles")) throw new Error("Something else has answered.");
+    const [answer, page] = await ask(location.search);
     if (answer.ok || answer.status === 404 || document.querySelector(".error")) {
-      const focused = document.activeElement;
-      update(document.body, page.body);
-      if (focused !== document.activeElement) focused.focus({ preventScroll: true });
-      document.title = page.title;
-      shownAt = new Date();
-      lost.hidden = true;
-      rove();
+      if (posts === postsBefore) show(page);
     } else {
       update(document.getElementById("troubles"), page.getElementById("troubles"));
-      sayLost(page.querySelector(".error h1").textContent + ".");
+      sayLost(`${page.querySelector(".error h1").textContent}.`);
     }
   } catch {
     sayLost("The service does not answer.");
   }
   isFetching = false;
   plan();
+}
+
+// The buttons of an alert post without leaving the page. If that fails, the note stays, with the reason beside it.
+async function post(form, button) {
+  let reason = "The service does not answer. Try again.";
+  try {
+    const body = new URLSearchParams(new FormData(form, button));
+    const [answer, page] = await ask(form.getAttribute("action"), { method: "POST", body });
+    if (answer.ok) {
+      posts += 1;
+      form.reset();
+      delete form.parentNode.dataset.problem;
+      return show(page);
+    }
+    reason = page.querySelector(".error p").textContent;
+  } catch {}
+  form.parentNode.dataset.problem = reason;
 }
 
 function plan(seconds = document.body.dataset.refresh) {
@@ -117,6 +144,13 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("click", (event) => {
   for (const menu of document.querySelectorAll("details.menu[open]")) menu.open = menu.contains(event.target);
   if (!event.target.closest("a") && getSelection().isCollapsed) event.target.closest("tbody tr")?.querySelector("a")?.click();
+});
+
+document.addEventListener("submit", (event) => {
+  if (event.target.matches(".in-place")) {
+    event.preventDefault();
+    post(event.target, event.submitter);
+  }
 });
 
 document.addEventListener("visibilitychange", () => plan(0));
