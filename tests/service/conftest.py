@@ -2,6 +2,7 @@ from importlib.util import find_spec
 
 import pytest
 
+from tests.support.browser import CHROMIUM, Browser
 from tests.support.receivers import HttpReceiver, make_certificate
 from tests.support.serving import Service
 
@@ -38,6 +39,15 @@ def serve(tmp_path_factory):
     for service in services:
         service.discard()
     assert not [log for each in services if "Traceback" in (log := each.log.read_text())]
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    if not CHROMIUM:
+        pytest.skip("needs Debian's package chromium")
+    browser = Browser(tmp_path_factory.mktemp("profile"))
+    yield browser
+    browser.close()
 
 
 @pytest.fixture(scope="session")

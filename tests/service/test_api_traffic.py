@@ -9,7 +9,6 @@ import pytest
 from bamstudio.project.folders import definition_files, sample_event_files
 from bamstudio.project.loading import load_project
 from bamstudio.workspace.examples import bundled_examples
-from tests.support.browser import CHROMIUM, Browser
 from tests.support.commands import as_json
 from tests.support.folders import ROOT
 from tests.support.serving import eventually
@@ -18,7 +17,7 @@ TOPIC = "/endpoints/HttpEventAdaptor/requestInfo"
 GRAINS = ("second", "minute", "hour", "day", "month")
 CARDS = """Object.fromEntries([...document.querySelectorAll('section')].map(card => [
     card.querySelector('h2').innerText,
-    [...card.querySelectorAll('.value, svg title, tbody tr')].map(each => each.innerText ?? each.textContent),
+    [...card.querySelectorAll('.value, .wide :not(a) > title, tbody tr')].map(each => each.innerText ?? each.textContent),
 ]))"""
 
 
@@ -40,15 +39,6 @@ def curl(project):
         assert "< HTTP/1.1 200 OK" in done.stderr, done.stdout
 
     return send
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    if not CHROMIUM:
-        pytest.skip("needs Debian's package chromium")
-    browser = Browser(tmp_path_factory.mktemp("profile"))
-    yield browser
-    browser.close()
 
 
 def request_at(time, path="/api/products"):

@@ -58,6 +58,8 @@ class BindingStatus:
     problem: str = ""
     """This is the binding's last problem, which may be over by now."""
     problem_time: datetime | None = None
+    down_since: datetime = field(default_factory=lambda: datetime.now().astimezone())
+    """While the binding is retrying, this is when its first attempt failed."""
 
     def note(self, problem: str) -> None:
         """Record a problem, with the current time."""
@@ -84,6 +86,8 @@ class Status:
 
     def __init__(self, model: str, clock_mode: str) -> None:
         self.state = State.STARTING
+        self.since = datetime.now().astimezone()
+        """This is when the service took its state."""
         self.problem = ""
         self.waiting_for = ""
         """This sentence says what holds events and deadlines back for longer than the grace, if anything does."""

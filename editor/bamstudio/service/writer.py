@@ -287,6 +287,8 @@ class Writer:
     def _set_state(self, state: State, problem: str) -> None:
         if state is not self.status.state or (state is State.STARTING and problem != self.status.problem):
             _log.info("%s%s", state.capitalize(), f": {problem}" if problem else ".")
+        if state is not self.status.state:
+            self.status.since = datetime.now().astimezone()
         self.status.state, self.status.problem = state, problem
 
     def _unavailable_message(self) -> str:

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from datetime import datetime
 
 from bamstudio.network import reason_of
 from bamstudio.service.status import BindingState, State
@@ -78,6 +79,8 @@ class BindingWorker(threading.Thread):
     def _fail(self, problem: str) -> float:
         if (self.status.state, self.status.problem) != (BindingState.RETRYING, problem):
             log.warning("The binding %s will try again: %s", self.name, problem)
+        if self.status.state is not BindingState.RETRYING:
+            self.status.down_since = datetime.now().astimezone()
         self.status.state = BindingState.RETRYING
         self.status.note(problem)
         pause, self._pause = self._pause, min(2 * self._pause, _MAX_PAUSE)

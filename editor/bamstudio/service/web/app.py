@@ -18,6 +18,7 @@ from bamstudio.service.web import alert_routes, dashboard, record_routes, routes
 from bamstudio.service.web.bindings import RECEIVERS, Receivers
 from bamstudio.service.web.guards import guard
 from bamstudio.service.web.metrics import SCRAPED_KPIS
+from bamstudio.service.web.pages.frame import error_page, wants_page
 from bamstudio.service.web.routing import ROUTES, Route, json_response
 from bamstudio.service.writer import BusyError, UnavailableError, Writer
 
@@ -34,8 +35,8 @@ def application(writer: Writer, tokens: Sequence[Token]) -> Flask:
     for route in ROUTES:
         app.add_url_rule(route.rule, route.view.__name__, partial(_respond, route, writer), methods=[route.method])
     for error, status in _STATUSES.items():
-        app.register_error_handler(error, partial(_error_response, status))
-    app.register_error_handler(HTTPException, _http_error_response)
+        app.register_error_handler(error, partial(_error_response, writer, status))
+    app.register_error_handler(HTTPException, partial(_http_error_response, writer))
     return app
 
 
@@ -46,15 +47,16 @@ def _respond(route: Route, writer: Writer, /, **variables: Any) -> Response:
     return answer if isinstance(answer, Response) else json_response(answer)
 
 
-def _error_response(status: int, error: object) -> Response:
-    response = json_response(ErrorAnswer(str(error)), status)
+def _error_response(writer: Writer, status: int, error: object) -> Response:
+    message = str(error)
+    response = error_page(writer, status, message) if wants_page() else json_response(ErrorAnswer(message), status)
     if status in (429, 503):
         response.headers["Retry-After"] = "1"
     return response
 
 
-def _http_error_response(error: HTTPException) -> Response:
-    response = _error_response(error.code or 500, _explanation(error))
+def _http_error_response(writer: Writer, error: HTTPException) -> Response:
+    response = _error_response(writer, error.code or 500, _explanation(error))
     response.headers.extend([header for header in error.get_headers() if header[0] != "Content-Type"])
     return response
 
@@ -69,5 +71,6 @@ def _explanation(error: HTTPException) -> str | None:
 
 
 def _with_safe_headers(response: Response) -> Response:
-    response.headers.update({"X-Content-Type-Options": "nosniff", "Cache-Control": "no-store"})
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    response.headers.setdefault("Cache-Control", "no-store")
     return response

@@ -1,4 +1,4 @@
-"""These routes serve the read-only dashboard to browsers, and its figures to the editor."""
+"""These routes serve the model's outline and the dashboard's figures to the editor."""
 
 import time
 from collections.abc import Sequence
@@ -11,45 +11,23 @@ from flask import Response, request
 
 from bamstudio.dashboard import html_page
 from bamstudio.dashboard.figures import Figure
-from bamstudio.errors import InputError, counted
+from bamstudio.errors import InputError
 from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.service import long_reads
 from bamstudio.service.figure_json import LiveBoard, figure_text, read_gadgets
 from bamstudio.service.outline import outline_of
 from bamstudio.service.processor import Processor
-from bamstudio.service.queries import MissingError
 from bamstudio.service.roles import Role
 from bamstudio.service.store.sql_gadgets import query_figure
 from bamstudio.service.web.routing import JSON, route
-from bamstudio.service.writer import UnavailableError, Writer
+from bamstudio.service.writer import Writer
 
-_REFRESH_SECONDS = 5
 _MAX_REQUESTED_GADGETS = 200
 _FIRST_SLICE_SECONDS, _SLICE_SECONDS = 0.005, 0.1
 _PATIENCE_SECONDS = 15
 """After this long, a request is answered without the cubes that are still being counted. The window waits for 20."""
 _SLICES = ThreadPoolExecutor(1, "counting")
 """Requests take turns here, so that events wait for only one slice however many people are looking."""
-
-
-@route("GET /", "The dashboard, which refreshes itself.", gives="text/html", settles=True, role=Role.VIEW)
-def dashboard(writer: Writer) -> Any:
-    gadgets = writer.options.gadgets
-    return _page(writer, gadgets, [f"gadgets/{number}" for number in range(1, len(gadgets) + 1)])
-
-
-@route(
-    "GET /gadgets/<int:number>",
-    "One gadget of the dashboard, counted from 1.",
-    gives="text/html",
-    settles=True,
-    role=Role.VIEW,
-)
-def gadget(writer: Writer, number: int) -> Any:
-    gadgets = writer.options.gadgets
-    if not 1 <= number <= len(gadgets):
-        raise MissingError(f"The dashboard has {counted(len(gadgets), 'gadget')}.")
-    return _page(writer, [gadgets[number - 1]], [])
 
 
 @route("GET /internal/outline", role=Role.VIEW)
@@ -89,13 +67,3 @@ def live_figures(writer: Writer, gadgets: Sequence[Gadget]) -> tuple[str, list[F
     subtitle, figures = answer
     pairs = zip(gadgets, figures, strict=True)
     return subtitle, [query_figure(writer.store, gadget) if gadget.query else figure for gadget, figure in pairs]
-
-
-def _page(writer: Writer, gadgets: Sequence[Gadget], links: Sequence[str]) -> Response:
-    status = 200
-    try:
-        subtitle, figures = live_figures(writer, gadgets)
-    except UnavailableError as error:  # The page must go on refreshing itself.
-        status, subtitle, gadgets, figures = 503, str(error), [], []
-    html = html_page.page(writer.options.project, subtitle, gadgets, figures, links, _REFRESH_SECONDS)
-    return Response(html, status, mimetype="text/html")

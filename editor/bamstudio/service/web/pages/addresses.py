@@ -6,11 +6,10 @@ from urllib.parse import quote, urlencode
 
 from flask import request
 
-from bamstudio.errors import InputError, quoted
 from bamstudio.expressions.lexical import to_output
+from bamstudio.service.web.parameters import number_in
 
 Query = Iterable[tuple[str, str]]
-_GREATEST = 2**62
 
 
 def address(path: str, query: Query = ()) -> str:
@@ -40,8 +39,5 @@ def case_query(context: str, key: Sequence[Any]) -> list[tuple[str, str]]:
     return [("context", context), *(("key", to_output(part)) for part in key)]
 
 
-def number_in_address(name: str, default: int = 0) -> int:
-    number = request.args.get(name, -1, type=int) if name in request.args else default
-    if not 0 <= number < _GREATEST:
-        raise InputError(f"In the address, {name} must be a whole number, not {quoted(request.args[name])}.")
-    return number
+def number_in_address(name: str) -> int:
+    return number_in(name, 0, range(2**62))

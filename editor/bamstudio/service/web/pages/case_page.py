@@ -16,19 +16,22 @@ from bamstudio.runtime.rules.rule import Rule
 from bamstudio.runtime.rules.timed_rules import Promise, TimedRule
 from bamstudio.sentences.elements import summary
 from bamstudio.service import long_reads
-from bamstudio.service.queries import MissingError, View
+from bamstudio.service.alerts import queries as alert_queries
+from bamstudio.service.alerts.api import AlertChoice
+from bamstudio.service.queries import MissingError, PageRequest, View
 from bamstudio.service.roles import Role
 from bamstudio.service.store.schema import INSTANCES
 from bamstudio.service.store.stored_instances import key_digest
 from bamstudio.service.web.pages.addresses import case_query, here, link, number_in_address
 from bamstudio.service.web.pages.case_history import history_of
 from bamstudio.service.web.pages.frame import HTML, local, render
+from bamstudio.service.web.pages.inbox import alert_rows
 from bamstudio.service.web.pages.rule_rounds import due_time
 from bamstudio.service.web.pages.timeline import timeline_of
 from bamstudio.service.web.routing import route
 from bamstudio.service.writer import Writer
 
-_MOST_RELATIVES = 50
+_MOST_RELATIVES, _MOST_ALERTS = 50, 10
 
 
 class _Case(NamedTuple):
@@ -87,6 +90,7 @@ def _page(writer: Writer, number: int) -> Response:
         instance = _stored(view, number)
         history = history_of(view, engine, instance, number_in_address("before"))
         relatives = list(_relatives(view, instance))
+        alerts = alert_queries.alerts(view, PageRequest(0, _MOST_ALERTS, True), AlertChoice(instance=number))
     context, now = instance.context, view.now
     shown = (value for value in context.columns.shown if not isinstance(value, RuleValue))
     parts = {
@@ -95,7 +99,8 @@ def _page(writer: Writer, number: int) -> Response:
         "history": history,
         "values": [(value.name, instance.shown(value, now)) for value in shown],
         "relatives": relatives,
-        "alerts": [],
+        "alerts": alert_rows(writer, alerts.items),
+        "more_alerts": alerts.next and link("inbox", [("state", "all"), ("instance", str(number))]),
     }
     timeline = timeline_of(instance, history, now)
     return render(writer, "case.html", tab="cases", timeline=timeline, **local(writer, parts))

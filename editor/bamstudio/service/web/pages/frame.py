@@ -16,6 +16,7 @@ from bamstudio.errors import counted, quoted
 from bamstudio.expressions.display import readable
 from bamstudio.expressions.lexical import to_output
 from bamstudio.expressions.local_times import localized
+from bamstudio.service.alerts.api import AlertState
 from bamstudio.service.queries import MissingError
 from bamstudio.service.roles import Role
 from bamstudio.service.web.guards import may
@@ -67,9 +68,7 @@ _TEMPLATES.globals.update(asset=_asset_link, link=link, here=here, own_address=o
 _TEMPLATES.filters.update(readable=readable, exact=to_output, counted=counted)
 
 
-def render(
-    writer: Writer, template: str, status: int = 200, may_be_framed: bool = False, **values: Any
-) -> Response:
+def render(writer: Writer, template: str, status: int = 200, may_be_framed: bool = False, **values: Any) -> Response:
     """Return a page. One with buttons must not be framed, since another site could then trick people into clicks."""
     model, is_inside = writer.options.project.model, may(Role.VIEW)
     frame = {
@@ -77,7 +76,7 @@ def render(
         "model": model.root.name if is_inside else "BAM Studio",
         "zone": str(model.zone),
         "troubles": list(troubles_of(writer.status, model.zone)) if is_inside else [],
-        "open_alerts": 0,
+        "open_alerts": writer.status.report().alerts_by_state.get(AlertState.OPEN, 0),
         "may_handle": may(Role.HANDLE),
         "refresh": _REFRESH_SECONDS if request.method == "GET" and status in (200, 429, 503) else 0,
         "tab": None,

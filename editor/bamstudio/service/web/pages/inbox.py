@@ -24,9 +24,13 @@ from bamstudio.service.web.parameters import choice_in
 from bamstudio.service.web.routing import route
 from bamstudio.service.writer import Writer
 
-ALERTS_ON_A_PAGE = 50
+_ALERTS_ON_A_PAGE = 50
 _ALL = "all"
-_KINDS = {rule_kinds.VIOLATED_ALERT: "Violated", rule_kinds.AT_RISK_ALERT: "At risk", rule_kinds.CLEARED_ALERT: "Cleared"}
+_KINDS = {
+    rule_kinds.VIOLATED_ALERT: "Violated",
+    rule_kinds.AT_RISK_ALERT: "At risk",
+    rule_kinds.CLEARED_ALERT: "Cleared",
+}
 _MUTE_HOURS = {"1": "1 hour", "4": "4 hours", "24": "1 day", "168": "1 week", "720": "30 days"}
 
 
@@ -45,7 +49,10 @@ def alert_rows(writer: Writer, alerts: Iterable[AlertRecord]) -> list[AlertRow]:
     def row(alert: AlertRecord) -> AlertRow:
         case, type_name = alert.case, alert.type or ""
         key = [("key", part) for part in case.key] if case else []
-        scope = [("rule", alert.rule) if alert.rule else ("type", type_name), *(("value", part) for _, part in key[-1:])]
+        scope = [
+            ("rule", alert.rule) if alert.rule else ("type", type_name),
+            *(("value", part) for _, part in key[-1:]),
+        ]
         return AlertRow(
             alert,
             _KINDS.get(type_name, type_name),
@@ -62,7 +69,7 @@ def alert_rows(writer: Writer, alerts: Iterable[AlertRecord]) -> list[AlertRow]:
 def inbox_page(writer: Writer) -> Response:
     choice = _choice()
     with long_reads.viewing(writer) as view:
-        page = queries.alerts(view, PageRequest(number_in_address("after"), ALERTS_ON_A_PAGE, True), choice)
+        page = queries.alerts(view, PageRequest(number_in_address("after"), _ALERTS_ON_A_PAGE, True), choice)
     rows, state = alert_rows(writer, page.items), choice.state or _ALL
     return _render(writer, "inbox.html", state=state, choice=choice, alerts=rows, older=page.next)
 
