@@ -17,7 +17,8 @@ TOPIC = "/endpoints/HttpEventAdaptor/requestInfo"
 GRAINS = ("second", "minute", "hour", "day", "month")
 CARDS = """Object.fromEntries([...document.querySelectorAll('section')].map(card => [
     card.querySelector('h2').innerText,
-    [...card.querySelectorAll('.value, .wide :not(a) > title, tbody tr')].map(each => each.innerText ?? each.textContent),
+    [...card.querySelectorAll('.value, .wide :not(a) > title, tbody tr')]
+        .map(each => each.innerText ?? each.textContent),
 ]))"""
 
 

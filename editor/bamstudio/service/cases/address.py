@@ -68,6 +68,11 @@ def parameters_of(case_filter: CaseFilter, project: Project) -> Parameters:
     return parameters
 
 
+def is_of_filter(name: str) -> bool:
+    """Tell whether a parameter is meant for the filter. Any other is a page's own, or was added on a link's way."""
+    return "." in name or name.rstrip("0123456789") in (*_OF_CASES, "context")
+
+
 def filter_of(parameters: Iterable[tuple[str, str]], project: Project, others: Collection[str] = ()) -> CaseFilter:
     """Return the filter that some parameters stand for, apart from a page's `others`. Raises `InputError`."""
     own = [(name, text) for name, text in parameters if name not in others]

@@ -20,7 +20,7 @@ _POOLS = {
     r"GET /status": 2,
     r"GET /metrics": 2,
     r"POST /(events|endpoints/.*|inbound/.*)": 32,
-    r"\w+ /(gadgets/.*|internal/figures)?": 12,
+    r"\w+ /(gadgets/.*|cases?|cases/.*|filter|internal/figures)?": 12,
     r"(?s).*": 32,
 }
 """A request is answered by the first pool of threads whose pattern it matches. This gives each pool's size."""

@@ -85,17 +85,16 @@ def case_page_by_key(writer: Writer) -> Response:
 
 
 def _page(writer: Writer, number: int) -> Response:
-    engine = writer.read(lambda processor: processor.engine)
     with long_reads.viewing(writer) as view:
         instance = _stored(view, number)
-        history = history_of(view, engine, instance, number_in_address("before"))
+        history = history_of(view, instance, number_in_address("before"))
         relatives = list(_relatives(view, instance))
         alerts = alert_queries.alerts(view, PageRequest(0, _MOST_ALERTS, True), AlertChoice(instance=number))
     context, now = instance.context, view.now
     shown = (value for value in context.columns.shown if not isinstance(value, RuleValue))
     parts = {
         "case": _described(instance, now)._replace(address=link("case", case_query(context.id, instance.key))),
-        "verdicts": [_verdict(rule, instance, now, engine.project) for rule in context.rules.values()],
+        "verdicts": [_verdict(rule, instance, now, writer.options.project) for rule in context.rules.values()],
         "history": history,
         "values": [(value.name, instance.shown(value, now)) for value in shown],
         "relatives": relatives,

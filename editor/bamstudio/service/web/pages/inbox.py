@@ -48,10 +48,10 @@ class AlertRow(NamedTuple):
 def alert_rows(writer: Writer, alerts: Iterable[AlertRecord]) -> list[AlertRow]:
     def row(alert: AlertRecord) -> AlertRow:
         case, type_name = alert.case, alert.type or ""
-        key = [("key", part) for part in case.key] if case else []
+        values = [("value", part) for part in case.key[-1:]] if case else []
         scope = [
             ("rule", alert.rule) if alert.rule else ("type", type_name),
-            *(("value", part) for _, part in key[-1:]),
+            *values,
         ]
         return AlertRow(
             alert,
