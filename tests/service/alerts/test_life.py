@@ -1,6 +1,7 @@
 """A rule's alerts resolve themselves, and keep their states through restarts, rebuilds and changes of the model."""
 
 import random
+import sys
 from collections import Counter
 from datetime import UTC, datetime
 
@@ -9,7 +10,7 @@ import pytest
 from bamstudio.events.event import Event
 from bamstudio.project.formats.service_settings import ServiceSettings
 from bamstudio.project.loading import load_project
-from bamstudio.service.alerts import queries
+from bamstudio.service.alerts import carrying, queries
 from bamstudio.service.alerts.api import Act, AlertChoice, AlertState, MuteScope, Resolution
 from bamstudio.service.api import plain
 from bamstudio.service.batches import Batch
@@ -169,6 +170,36 @@ def test_a_rebuild_on_another_model_keeps_states_and_opens_nothing_new(start, tm
     ]
     send(processor, event("Step", 31, "b"))
     assert [alert.rule for alert in records(processor) if alert.state == "open"] == ["never"]
+
+
+def test_a_violation_that_a_rebuild_puts_in_place_of_an_open_warning_is_open(start, tmp_path):
+    send(start(desk_model(tmp_path)), event("Open", 0, "a"), event("Open", 4, "b"), tick(8))
+    processor = start(desk_model(tmp_path, reply(minutes=3)), rebuilds=True)
+    assert [(key, state) for key, type, state in inbox(processor) if type == "Violated"] == [("a", "open"), ("b", "rebuild")]
+
+
+def test_an_alert_stays_muted_until_the_last_mute_that_has_it_ends(start, tmp_path):
+    processor, nobody = start(desk_model(tmp_path)), Act("", None)
+    box, never = processor.recorder.inbox, datetime.max.replace(tzinfo=UTC)
+    first = box.mutes.add(MuteScope(rule="reply"), never, nobody)
+    send(processor, event("Open", 0, "a"), event("Open", 0, "b"), tick(6))
+    second = box.mutes.add(MuteScope(value="b"), never, nobody)
+    for mute, expected in ((first, ["open", "muted"]), (second, ["open", "open"])):
+        box.end_mute(mute, nobody)
+        assert [state for _, _, state in inbox(processor)] == expected
+
+
+def test_a_rebuild_that_is_cut_short_leaves_the_inbox_as_it_was(start, tmp_path, monkeypatch):
+    processor = start(model := desk_model(tmp_path))
+    send(processor, event("Open", 0), tick(11))
+    acknowledge(processor, 2)
+    before = records(processor)
+    with monkeypatch.context() as patch:
+        patch.setattr(carrying, "_pairs", lambda _: sys.exit())
+        with pytest.raises(SystemExit):
+            start(model, rebuilds=True)
+    processor.connection.rollback()
+    assert records(start(model)) == before
 
 
 def test_alerts_and_mutes_follow_a_renamed_rule_and_a_removed_one_leaves_its_violations(start, tmp_path):

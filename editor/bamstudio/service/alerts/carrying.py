@@ -44,20 +44,25 @@ def rename_in_inbox(change: ModelChange) -> None:
 def keeping_states(connection: Connection) -> Iterator[None]:
     """Give the alerts that a `with` block works out anew the states of the present ones.
 
-    An alert that has no forerunner is resolved, since it is about the past and nobody has been told of it.
+    An alert that has no forerunner is resolved, since it is about the past and nobody has been told of it. Only a
+    violation that replaces an unresolved warning stays open. The order of the types brings that warning first.
     """
     caseless = _caseless(connection)
     connection.execute(delete(INBOX).where(INBOX.c.context.is_(None)))
     connection.execute(update(INBOX).values(id=-INBOX.c.id))  # So the old entries wait beside the new ones.
     yield
     changed: list[Entry] = []
+    replaced: set[tuple[object, ...]] = set()
     rows = connection.execute(select(INBOX).order_by(*_SUBJECT, INBOX.c.id).execution_options(yield_per=_CHUNK))
     for _, group in groupby(map(entry_in, rows), lambda entry: (entry.context, entry.key, entry.rule, entry.type)):
         for new, old in _pairs(list(group)):
             if old is None and caseless:
                 same = caseless.get(connection.scalar(select(ALERTS.c.body).where(ALERTS.c.id == new.id)) or "")
                 old = same.popleft() if same else None
-            if _inherit(new, old):
+            its_round = new.context, new.key, new.rule, new.anchor
+            if old and _is_pending(old) and new.resolution == Resolution.VIOLATED:
+                replaced.add(its_round)
+            if (old or its_round not in replaced) and _inherit(new, old):
                 changed.append(new)
         if len(changed) >= _CHUNK:
             entries.store(connection, changed, replacing=True)
@@ -92,6 +97,11 @@ def _pairs(group: list[Entry]) -> Iterator[tuple[Entry, Entry | None]]:
     yield from ((new, next(rest, None)) for new in reversed(unpaired))
 
 
+def _is_pending(entry: Entry) -> bool:
+    """Tell whether an alert is waiting to resolve itself."""
+    return bool(entry.is_watched) and entry.state != AlertState.RESOLVED
+
+
 def _inherit(new: Entry, old: Entry | None) -> bool:
     """Give a new entry what its forerunner had, and tell whether that has changed it."""
     before = new.state, new.resolution, new.resolved, new.mute, new.handling
@@ -99,7 +109,6 @@ def _inherit(new: Entry, old: Entry | None) -> bool:
         new.resolve(Resolution.REBUILD, None)
     else:
         new.mute, new.handling = old.mute, old.handling
-        has_cleared = old.is_watched and old.state != AlertState.RESOLVED and new.state == AlertState.RESOLVED
-        if not has_cleared:
+        if not (_is_pending(old) and new.state == AlertState.RESOLVED):
             new.state, new.resolution, new.resolved = old.state, old.resolution, old.resolved
     return before != (new.state, new.resolution, new.resolved, new.mute, new.handling)

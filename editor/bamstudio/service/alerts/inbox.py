@@ -19,6 +19,7 @@ from bamstudio.service.alerts.api import Act, AlertState, MuteRecord, Resolution
 from bamstudio.service.alerts.entries import Entry
 from bamstudio.service.alerts.mutes import Mutes
 from bamstudio.service.store.schema import ALERTS, INBOX, to_microseconds
+from bamstudio.service.store.stored_events import event_of
 from bamstudio.service.store.value_json import encode
 
 
@@ -112,11 +113,16 @@ class Inbox:
         return sum(deleted.values())
 
     def end_mute(self, mute: MuteRecord, act: Act) -> None:
-        """End a mute, and open the alerts that it has muted and that are still true."""
+        """End a mute, and open the alerts that it has muted and that are still true, unless another mute has them."""
         self.mutes.end(mute, act)
-        still_true = select(INBOX.c.id).where(INBOX.c.is_watched.is_not(None), INBOX.c.mute == mute.id)
-        for entry in self.changing(self._connection.scalars(still_true).all()):
-            if entry.resolution == Resolution.MUTED:
+        is_muted = (INBOX.c.mute == mute.id) & (INBOX.c.resolution == Resolution.MUTED.value)
+        still_true = select(INBOX.c.id, ALERTS.c.body).join(ALERTS, ALERTS.c.id == INBOX.c.id)
+        bodies = dict(self._connection.execute(still_true.where(INBOX.c.is_watched.is_not(None), is_muted)).all())
+        for entry in self.changing(bodies):
+            case = self._engine.population.numbered(entry.instance or 0)
+            if other := self.mutes.matching(event_of(bodies[entry.id], 0), entry.rule, case, self._engine.now):
+                entry.mute = other.id
+            else:
                 entry.reopen()
 
     def end_due_mutes(self) -> bool:

@@ -87,7 +87,7 @@ class InboxTab(LiveTab):
         head = widgets.row(self.title, self.case_button)
         head.setStretch(0, 1)
         actions = widgets.row(*self.buttons.values(), None)
-        form = widgets.column(head, self.text, self.handling, self.note, actions, spacing=8, margins=(12, 6, 8, 16))
+        form = widgets.column(head, self.note, actions, self.text, self.handling, spacing=8, margins=(12, 6, 8, 16))
         beside = widgets.column(self.notice, form, self.mutes, spacing=0)
         beside.setStretch(2, 1)
         right = widgets.panel(beside, "page")

@@ -36,16 +36,15 @@ class MutesView(QWidget):
         self.mute_button = widgets.button("Mute", self._mute)
         self.end_button = widgets.button("End the mute", self._end)
         columns: list[Column[MuteRecord]] = [
+            Column("Muted", self._scope_text, 260),
             Column("Until", lambda mute: wording.minute_text(mute.until), 130, tip=_about),
-            Column("Alerts", lambda mute: mute.muted, 56, is_number=True),
-            Column("Muted", self._scope_text),
+            Column("So far", lambda mute: mute.muted, 50, is_number=True),
         ]
         self.table = TableView("Mutes", _NO_MUTES, columns)
         self.table.setSelectionMode(TableView.SelectionMode.SingleSelection)
-        head = widgets.row(widgets.label("Mutes", "heading"), None, self.end_button)
-        adding = widgets.row(self.scope, self.duration, self.mute_button)
-        adding.setStretch(0, 1)
-        self.setLayout(widgets.column(widgets.column(head, adding, margins=(12, 0, 8, 6)), self.table, spacing=0))
+        buttons = widgets.row(self.duration, self.mute_button, None, self.end_button)
+        form = widgets.column(widgets.label("Mutes", "heading"), self.scope, buttons, margins=(12, 0, 8, 6))
+        self.setLayout(widgets.column(form, self.table, spacing=0))
         self.table.selectionModel().selectionChanged.connect(self._show)
 
     def offer(self, alert: AlertRecord | None, case: InstanceRecord | None) -> None:
