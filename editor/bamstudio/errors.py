@@ -22,6 +22,7 @@ class ErrorCode(StrEnum):
     EVENT_TOO_LARGE = auto()
     EVENTS_PURGED = auto()
     FAR_TIME = auto()
+    VALUES_DROPPED = auto()
     GUESSED_DAY_ORDER = auto()
     GUESSED_DECIMAL_MARK = auto()
     GUESSED_ENCODING = auto()

@@ -10,6 +10,7 @@ COMMAND_ADVICE: Advice = {
     ErrorCode.DOUBTFUL_COLUMN: "Name it with --{role}-column.",
     ErrorCode.DOUBTFUL_STEPS: "Name each step with --step-column.",
     ErrorCode.EVENTS_PURGED: "Add --accept-loss to rebuild from the rest.",
+    ErrorCode.VALUES_DROPPED: "Add --rebuild to work them out again, or --accept-loss to go on without them.",
     ErrorCode.FAR_TIME: "If it is right, add --accept-far-times.",
     ErrorCode.GUESSED_DAY_ORDER: "See --time-format.",
     ErrorCode.GUESSED_DECIMAL_MARK: "See --decimal.",

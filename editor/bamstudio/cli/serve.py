@@ -41,7 +41,7 @@ from bamstudio.workspace.outputs import check_outputs
 @click.option("--rename", "renames", type=parameters.RENAME, multiple=True, help="Move what is stored to a new id.")
 @click.option("--remove", "removals", metavar="OLD", multiple=True, help="Say that an id is gone, and not renamed.")
 @click.option("--rebuild", is_flag=True, help="First work out the state anew from the stored events.")
-@click.option("--accept-loss", is_flag=True, help="Rebuild although some purged events are in no archive.")
+@click.option("--accept-loss", is_flag=True, help="Go on although purged events or dropped values are missed.")
 @click.option("--report-start", is_flag=True, hidden=True, help="Tell the editor, in JSON, how the start went.")
 def command(report_start: bool, **options: Any) -> None:
     """Run a model as a service, until it is interrupted."""

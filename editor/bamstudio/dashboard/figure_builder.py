@@ -1,6 +1,6 @@
 """This module computes the figures of a dashboard from a running engine."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from bamstudio.analysis.cubes import named
@@ -31,6 +31,7 @@ from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Context
 
 _INSTANCES_DRAWN = 6
+_INCOMPLETE = "Incomplete: dropped or erased cases lack a value that this reads."
 _NO_HISTORY = "A filtered KPI has no history, so this is its trend."
 
 
@@ -39,6 +40,8 @@ class FigureBuilder:
 
     def __init__(self, engine: Engine) -> None:
         self.history = KpiHistory(engine)
+        self.is_incomplete: Callable[[Gadget], bool] = lambda _: False
+        """A service tells with this whether a gadget reads values that it has dropped."""
         self._engine = engine
         self._pivots = PivotCache()
         self._diagrams: dict[Element, Diagram] = {}
@@ -80,6 +83,8 @@ class FigureBuilder:
                     is_alerts = gadget.kind.display is Display.ALERTS
                     figure = alerts_figure(alerts, alert_count, self._coverage) if is_alerts else self._figure(gadget)
                 figure = self._with_coverage(figure, gadget)
+                if self.is_incomplete(gadget):
+                    figure = figure._replace(note=f"{_INCOMPLETE} {figure.note}".strip())
             except InputError as error:
                 figure = Figure(gadget.source_id, None, error.message, is_broken=True)
             figures.append(figure._replace(title=gadget.title or figure.title[:1].upper() + figure.title[1:]))

@@ -138,6 +138,8 @@ class StatusReport(Struct):
     held_events: int = 0
     late_events: int = 0
     stale_values: list[str] = []
+    incomplete_figures: list[str] = []
+    """These figures read values that some dropped or erased instances no longer have."""
     clock: datetime | None = None
     events: dict[str, int] = {}
     active_instances: int = 0

@@ -18,6 +18,7 @@ from bamstudio.service.feeding import Feeder
 from bamstudio.service.kpi_history import follow_model
 from bamstudio.service.options import ServiceOptions
 from bamstudio.service.rebuilding import rebuild, require_all_inputs
+from bamstudio.service.retention.losses import carry_over, require_whole_figures
 from bamstudio.service.store.archives import archive_folder, with_archived_inputs
 from bamstudio.service.store.connecting import Store, cause_of
 from bamstudio.service.store.outbox import Outbox
@@ -77,6 +78,7 @@ def open_state(
         recorder.resume(is_same_model=change.is_same_model)
     follow_model(change)
     write_record(connection, record)
+    carry_over(change)
     return change.column_renames()
 
 
@@ -87,6 +89,8 @@ def _checked(change: ModelChange) -> ModelChange:
     if not options.rebuilds:
         require_fit(change)
         require_reorder_delay(connection, options.settings.reorder_delay)
+        if not options.accepts_loss:
+            require_whole_figures(change)
     elif not options.accepts_loss:
         require_all_inputs(connection, archive_folder(options.project))
     return change

@@ -17,6 +17,7 @@ from bamstudio.service.changes.record import stale_values
 from bamstudio.service.feeding import Feeder
 from bamstudio.service.opening import open_state
 from bamstudio.service.options import ServiceOptions
+from bamstudio.service.retention.losses import Losses
 from bamstudio.service.store import schema
 from bamstudio.service.store.bindings import BindingRegistry
 from bamstudio.service.store.identities import claim
@@ -46,6 +47,8 @@ class Processor:
         self._corrections = 0
         self.is_ahead = False
         """This is true while the publisher has got further than the store."""
+        self.is_outdated = False
+        """This is true once the store has changed in a way that only a new processor takes in, as by an erasure."""
         self.engine = Engine(options.project, EngineOptions(settings.reorder_delay, records_steps=True))
         self.recorder = Recorder(self.engine, connection, settings.ended_in_memory)
         self._feeder = Feeder(self.recorder, settings)
@@ -55,6 +58,8 @@ class Processor:
         self.positions: dict[str, Any] = read_note(connection, "positions", {})
         renames = open_state(connection, options, self.recorder, self._feeder, self.outbox)
         self._stale = stale_values(connection)
+        self.losses = Losses(connection, options)
+        self.recorder.figure_builder.is_incomplete = self.losses.affect
         self.scheduler = Scheduler(connection, self.recorder, self._feeder, options)
         self._plausible = PlausibleTimes(
             connection, settings.horizon, self._feeder, options.project.catalog.definitions, options.rebuilds
@@ -88,6 +93,7 @@ class Processor:
             "failures": counts["failures"],
             "resubmitted": self.resubmitted,
             "stale_values": self._stale,
+            "incomplete_figures": self.losses.incomplete_figures,
             "rules": engine.verdicts.read_all(engine.now),
             "unpublished": self.publisher.backlog,
             "bindings": self.inbound.statistics() | self.outbox.statistics(),

@@ -22,7 +22,8 @@ from bamstudio.service.writer import UnavailableError, Writer
 
 _STEP, _STEP_WHEN_FULL = 2_000, 100
 _RETRY_SECONDS = 0.5
-_one_at_a_time = threading.Lock()
+one_at_a_time = threading.Lock()
+"""Purges and erasures hold this, since each needs the archives to stay as they are."""
 _log = logging.getLogger(__package__)
 
 
@@ -31,7 +32,7 @@ def purge(writer: Writer, what: Purge, who: str = "") -> PurgeResult:
 
     If a person has asked for it, the first step logs that.
     """
-    with _one_at_a_time:
+    with one_at_a_time:
         long_reads.publish(writer)
         purging = writer.call(
             lambda processor: Purging(what, processor.purging_clock, processor.publisher.publish_summaries())

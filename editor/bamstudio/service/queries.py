@@ -27,9 +27,11 @@ from bamstudio.service.processor import Processor
 from bamstudio.service.store.schema import (
     ALERTS,
     FAILURES,
+    HAS_KEY,
     HISTORY,
     INPUTS,
     INSTANCES,
+    NO_KEY,
     OUTBOX,
     from_microseconds,
     read_note,
@@ -87,7 +89,9 @@ def state(view: View) -> dict[str, Any]:
 
     return {
         "clock": view.clock,
-        "instances": (_instance(view, row)[1] for row in all_rows(select(INSTANCES), INSTANCES.c.number)),
+        "instances": (
+            _instance(view, row)[1] for row in all_rows(select(INSTANCES).where(HAS_KEY), INSTANCES.c.number)
+        ),
         "outbound": (event_record(event_of(row.body, 0)) for row in all_rows(select(ALERTS), ALERTS.c.id)),
         "failed": map(_failure, all_rows(FAILURES_WITH_INPUTS, FAILURES.c.id)),
         "kpis": view.kpis,
@@ -103,7 +107,7 @@ def instances(
     view: View, page: PageRequest, context: str, key: Sequence[str], wanted_state: str
 ) -> Page[InstanceRecord]:
     """Return a page of instances, filtered by context, key and state where those are given."""
-    query, known = select(INSTANCES), view.layouts.by_id
+    query, known = select(INSTANCES).where(HAS_KEY), view.layouts.by_id
     if key and not context:
         raise InputError("To look for a key, name its context too.")
     if context and context not in known:
@@ -121,6 +125,8 @@ def instance(view: View, number: int) -> InstanceRecord:
     row = view.connection.execute(select(INSTANCES).where(INSTANCES.c.number == number)).first()
     if row is None:
         raise MissingError(f"There is no instance {number}.")
+    if row.key == NO_KEY:
+        raise MissingError(f"Instance {number} has been dropped or erased. Only its part in the totals is left.")
     return _listed(view, row)
 
 

@@ -14,6 +14,7 @@ from bamstudio.model.periods import EARLIEST
 from bamstudio.runtime.engine import Engine
 from bamstudio.service.changes.kept_values import KEPT
 from bamstudio.service.feeding import Feeder
+from bamstudio.service.retention.dropped import DROPPED
 from bamstudio.service.store import schema
 from bamstudio.service.store.alert_keys import ALERT_REPEATS
 from bamstudio.service.store.archives import unarchived_count
@@ -27,6 +28,7 @@ _DERIVED = (
     schema.RECENT,
     schema.INSTANCES,
     KEPT,
+    DROPPED,
     schema.HISTORY,
     schema.ALERTS,
     ALERT_REPEATS,
@@ -40,7 +42,8 @@ def require_all_inputs(connection: Connection, folder: Path) -> None:
     """Raise `InputError` if purged events are in none of the folder's archives, since a rebuild would lack them."""
     if lost := unarchived_count(connection, folder):
         raise InputError(
-            f"A rebuild would lack {counted(lost, 'event')}, purged from this store and in no archive in {folder}.",
+            f"A rebuild would lack {counted(lost, 'event')}, purged from this store and in no archive in {folder}. "
+            "The events of erased cases count as purged.",
             code=ErrorCode.EVENTS_PURGED,
         )
 

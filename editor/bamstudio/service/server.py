@@ -16,6 +16,7 @@ from bamstudio.service.collectors.poller import collector_threads
 from bamstudio.service.kpi_readings import keep_history
 from bamstudio.service.parent_watchdog import watch_parent
 from bamstudio.service.purges import run_scheduled_purges
+from bamstudio.service.retention.jobs import run_retention
 from bamstudio.service.roles import Role
 from bamstudio.service.tokens import SINGLE_VARIABLE, Token, variable_of
 from bamstudio.service.transports.worker import BindingWorker
@@ -57,6 +58,7 @@ def serve(writer: Writer, host: str, port: int, tokens: Sequence[Token], on_list
         _log.info("It takes the tokens in %s.", ", ".join(token.variable for token in tokens))
     on_listening(address)
     purger = threading.Thread(target=run_scheduled_purges, args=(writer,), daemon=True)
+    threading.Thread(target=run_retention, args=(writer,), daemon=True).start()
     sampler = threading.Thread(target=keep_history, args=(writer,), daemon=True)
     for thread in (threading.Thread(target=server.run, daemon=True), stopper, purger, sampler, *collectors, *workers):
         thread.start()

@@ -12,8 +12,10 @@ from datetime import datetime
 from queue import Empty, Queue
 from typing import Any, TypeVar
 
+from sqlalchemy import Connection
 from sqlalchemy.exc import SQLAlchemyError
 
+from bamstudio import garbage_collection
 from bamstudio.errors import InputError
 from bamstudio.service.batches import Batch, Receipt
 from bamstudio.service.opening import check_store
@@ -134,19 +136,9 @@ class Writer:
     def _serve_while_possible(self) -> None:
         try:
             with self.store.writing() as connection:
-                processor = Processor(connection, self.options, self.watermark)
-                if self.status.state is not State.FULL and not space.is_tight(self.store.file):
-                    processor.publish()
-                space.checkpoint(connection)
-                self.options = replace(self.options, rebuilds=False, renames=(), removals=())
-                self.last_sent = processor.scheduler.held.last_due
-                if self.status.state is not State.FULL and space.has_room(connection, self.store.file):
-                    self._follow_watermark(processor)
-                self.status.statistics = processor.statistics()
-                self._is_open = True
-                if self.status.state is not State.FULL:
-                    self._set_state(State.READY, "")
-                self._serve(processor)
+                while not self.stopping.is_set():
+                    self._serve(self._opened(connection))
+                    garbage_collection.free_dropped()  # An outdated processor may hold an erased case.
         except StoreLockedError:
             if self.status.state is State.STARTING:
                 self._require_compatible_store()
@@ -167,6 +159,21 @@ class Writer:
             _log.exception("An internal error undid a transaction. The service starts again from its store.")
             self._reject_pending(State.NO_STORE, "an internal error, which is in the log")
 
+    def _opened(self, connection: Connection) -> Processor:
+        processor = Processor(connection, self.options, self.watermark)
+        if self.status.state is not State.FULL and not space.is_tight(self.store.file):
+            processor.publish()
+        space.checkpoint(connection)
+        self.options = replace(self.options, rebuilds=False, renames=(), removals=())
+        self.last_sent = processor.scheduler.held.last_due
+        if self.status.state is not State.FULL and space.has_room(connection, self.store.file):
+            self._follow_watermark(processor)
+        self.status.statistics = processor.statistics()
+        self._is_open = True
+        if self.status.state is not State.FULL:
+            self._set_state(State.READY, "")
+        return processor
+
     def _require_compatible_store(self) -> None:
         """Check that this standby could take over the store, so that it does not fail only when it is needed."""
         with suppress(SQLAlchemyError), self.store.database.connect() as connection:  # The store may not be made yet.
@@ -181,6 +188,8 @@ class Writer:
             if self._has_room(processor):
                 self._store_batches(processor)
             self._run_calls(processor)
+            if processor.is_outdated:
+                return
             is_due = self._is_publishing or time.monotonic() >= published + interval
             if is_due and self.status.state is State.READY:
                 self._publish_some(processor)

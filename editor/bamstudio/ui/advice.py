@@ -65,6 +65,7 @@ PREVIEW_ADVICE: Advice = {
 SERVICE_ADVICE: Advice = {
     ErrorCode.CANNOT_LISTEN: "Choose another port.",
     ErrorCode.EVENTS_PURGED: "You can rebuild from the events that are left.",
+    ErrorCode.VALUES_DROPPED: "You can go on without them. Those figures then say that they are incomplete.",
     ErrorCode.MODEL_DOES_NOT_FIT_STORE: "A rebuild runs it on the stored events from the start.",
     ErrorCode.RENAMED_OR_REMOVED: "Start again, and say which it is.",
     ErrorCode.STORE_OF_ANOTHER_MODEL: "If it is another model, give its file another name.",

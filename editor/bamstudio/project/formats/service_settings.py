@@ -105,6 +105,15 @@ class Purge:
 
 
 @dataclass(frozen=True)
+class Retention:
+    """Retention says for how long ended instances and resolved alerts are kept. None stands for ever."""
+
+    ended_instances: timedelta | None = None
+    alerts: timedelta | None = None
+    every: timedelta = timedelta(hours=1)
+
+
+@dataclass(frozen=True)
 class ServiceSettings:
     """These settings are the content of service.yaml, with a default for everything that it omits."""
 
@@ -115,6 +124,7 @@ class ServiceSettings:
     purges: tuple[Purge, ...] = ()
     public_url: str = ""
     """People reach the service at this address. If it is blank, messages have no links."""
+    retention: Retention = Retention()
     collectors: int = 2
     query_batch_size: int = 1_000
     queue_threshold: int = 20_000
@@ -145,13 +155,16 @@ def read_settings(project: Project) -> ServiceSettings:
     path, catalog = settings_file(project.model.path), project.catalog
     if not path.is_file():
         return ServiceSettings()
-    allowed = ("version", "public_url", "topics", "sources", "summaries", "purges", *_COUNTS, *_DURATIONS)
+    allowed = ("version", "public_url", "topics", "sources", "summaries", "purges", "retention", *_COUNTS, *_DURATIONS)
     entries = parse_yaml(project.read(path), path, may_be_empty=True).of_version(FORMAT_VERSION).mapping(allowed)
     tuning: dict[str, Any] = {name: _duration(entries[name]) for name in _DURATIONS if name in entries}
     tuning |= {name: _count(entries[name], span) for name, span in _COUNTS.items() if name in entries}
     tuning["public_url"] = _public_url(entries["public_url"]) if "public_url" in entries else ""
     if tuning.get("history_interval", timedelta(0)).microseconds:
         raise entries["history_interval"].error("Whole seconds are needed here, such as PT5M, or PT0S for no history.")
+    if "retention" in entries:
+        kept = entries["retention"].mapping(("ended_instances", "alerts", "every"))
+        tuning["retention"] = Retention(**{name: _duration(entry) for name, entry in kept.items()})
     topics = entries["topics"].mapping() if "topics" in entries else {}
     for name, entry in topics.items():
         if not re.fullmatch("[^/]+/[^/]+", name):

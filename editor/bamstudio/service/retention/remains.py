@@ -22,8 +22,8 @@ _SUBSTITUTES: dict[Type | None, Any] = {
     Type.DATE_TIME: "1970-01-01T00:00:00Z",
 }
 State = dict[str, Any]
-Disguise = Callable[[Element, Any], Any]
-"""A disguise returns a stored value that figures read, or the substitute for it."""
+Disguise = Callable[[Element, Any, int], Any]
+"""A disguise gets a stored value that figures read, and its instance's number. It returns the value or a substitute."""
 
 
 def substitute(value: Element, number: int) -> Any:
@@ -34,7 +34,7 @@ def substitute(value: Element, number: int) -> Any:
 class Remains:
     """This class reduces the stored states of instances, and notes which values it has taken away."""
 
-    def __init__(self, uses: Uses, disguise: Disguise = lambda _, stored: stored) -> None:
+    def __init__(self, uses: Uses, disguise: Disguise = lambda _value, stored, _number: stored) -> None:
         self._uses, self._disguise = uses, disguise
         self.served: Uses = {}
         """For each value that some remains lack, this has the most that a figure can still ask of it."""
@@ -57,7 +57,7 @@ class Remains:
                 remaining[value.id] = substitute(value, number)
                 self._note(value, use)
             else:
-                remaining[value.id] = self._disguise(value, stored)
+                remaining[value.id] = self._disguise(value, stored, number)
                 if remaining[value.id] != stored:
                     self._note(value, Use.IDENTITY)
         remaining |= {name: stored for name, stored in state.items() if member_named_in(name) in whole}

@@ -6,9 +6,10 @@ An archive is JSON Lines that `bamstudio run` can read. The member `stored` of e
 import gzip
 import heapq
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from hashlib import sha256
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -26,10 +27,12 @@ from bamstudio.project.loading import Project
 from bamstudio.service.store.rows import put_rows
 from bamstudio.service.store.schema import INPUTS, from_microseconds, read_note, to_microseconds, write_note
 from bamstudio.service.store.stored_events import as_sent, body_of, sendable
-from bamstudio.service.store.value_json import decode
+from bamstudio.service.store.value_json import decode, encode
 
 _NOTE = "archives"
 """This note maps the name of each archive to how many of its events were deleted, and up to which number."""
+ERASING = "erasing"
+"""This note exists until an erasure is finished. It has the digests of the lines that each archive is still to lose."""
 _SUFFIX = "Z.jsonl.gz"
 _CHUNK = 2_000
 
@@ -44,6 +47,15 @@ class ArchivedInput(NamedTuple):
     type: str | None
     origin: str | None
     body: str
+
+
+class ArchiveLine(NamedTuple):
+    """An archive line is one event in an archive. Its row's number is this store's only if the archive `is_noted`."""
+
+    archive: str
+    text: bytes
+    row: ArchivedInput
+    is_noted: bool
 
 
 def archive_folder(project: Project) -> Path:
@@ -69,8 +81,42 @@ def note_archived(connection: Connection, name: str, count: int, last: int) -> N
 
 def unarchived_count(connection: Connection, folder: Path) -> int:
     """Count the purged events that no archive in the folder holds."""
-    noted = sum(count for name, (count, _) in read_note(connection, _NOTE, {}).items() if (folder / name).is_file())
-    return int(read_note(connection, "purged", 0) - noted - sum(_unnumbered_archives(connection, folder).values()))
+    # The lines are counted, since a store from a backup does not know of the erasures that came after it.
+    held = sum(1 for _ in archived_inputs(connection, folder)) + sum(_unnumbered_archives(connection, folder).values())
+    leaving = sum(map(len, read_note(connection, ERASING, {}).values()))
+    return max(int(read_note(connection, "purged", 0)) - max(held - leaving, 0), 0)
+
+
+def archive_lines(connection: Connection, folder: Path) -> Iterator[ArchiveLine]:
+    """Yield each line of each archive in the folder, including those that this store has not noted."""
+    noted = read_note(connection, _NOTE, {})
+    for path in sorted(folder.glob(f"*{_SUFFIX}")):
+        for line in _lines(path):
+            with _explaining_damage(path):
+                record = decode(line)
+            if "stored" in record:
+                row = ArchivedInput(*record["stored"])
+            else:
+                body = encode(
+                    {"time": None, "data": record.pop("data", {}), "type": record.get("type"), "extra": record}
+                )
+                row = ArchivedInput(0, None, None, None, record.get("type") or "", None, body.decode())
+            yield ArchiveLine(path.name, line, row, path.name in noted)
+
+
+def remove_lines(folder: Path, digests_by_archive: Mapping[str, Collection[str]]) -> None:
+    """Rewrite archives without some lines. Each is replaced in one step, and it is safe to do this again."""
+    for unfinished in folder.glob(f".*{_SUFFIX}.*.tmp"):  # A crash has left these.
+        unfinished.unlink()
+    for name, digests in digests_by_archive.items():
+        if (path := folder / name).is_file():
+            unwanted = set(digests)
+            with replacing(path) as file, gzip.GzipFile("", "wb", 6, file) as packed:
+                packed.writelines(line for line in _lines(path) if line_digest(line) not in unwanted)
+
+
+def line_digest(line: bytes) -> str:
+    return sha256(line).hexdigest()
 
 
 def archived_inputs(connection: Connection, folder: Path) -> Iterator[ArchivedInput]:
@@ -91,6 +137,8 @@ def with_archived_inputs(connection: Connection, folder: Path) -> Iterator[None]
             put_rows(connection, INPUTS, list(rows), replacing=True)
             numbers.extend(row.id for row in rows)
 
+    if erasing := read_note(connection, ERASING):
+        remove_lines(folder, erasing)
     put_back(archived_inputs(connection, folder))
     put_back(_unnumbered_inputs(connection, folder))
     yield
@@ -104,9 +152,19 @@ def _record(row: Any) -> dict[str, Any]:
 
 
 def _records(path: Path) -> Iterator[dict[str, Any]]:
+    with _explaining_damage(path):
+        yield from map(decode, _lines(path))
+
+
+def _lines(path: Path) -> Iterator[bytes]:
+    with _explaining_damage(path), gzip.open(path) as lines:
+        yield from lines
+
+
+@contextmanager
+def _explaining_damage(path: Path) -> Iterator[None]:
     try:
-        with gzip.open(path) as lines:
-            yield from map(decode, lines)
+        yield
     except (OSError, EOFError, zlib.error, ValueError) as error:
         raise InputError(f"This archive is damaged: {error}.", path) from error
 

@@ -130,6 +130,10 @@ class Publisher:
                         summary_table.subtract(from_microseconds(row.time), values)
         connection.execute(update(INPUTS).where(is_it).values(replaced_by=correction))
 
+    def publish_instances(self, numbers: list[int]) -> None:
+        """Publish some instances at once. Their numbers are in rising order."""
+        self._publish_instances(numbers, after=-1)
+
     def clear_instances(self) -> None:
         """Empty the tables of all contexts, so that every instance is published again."""
         for table in self._contexts.values():

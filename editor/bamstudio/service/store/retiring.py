@@ -85,6 +85,10 @@ class Retirer:
         connection.execute(update(INSTANCES).where(INSTANCES.c.is_loaded == 0).values(is_loaded=1))
         self._forget(connection)
 
+    def count_again_at_next_start(self, connection: Connection) -> None:
+        if note := read_note(connection, _NOTE):
+            write_note(connection, _NOTE, note | {"model": None})
+
     def _forget(self, connection: Connection) -> None:
         for table in (EVICTIONS, KPI_ENTRIES, SHARES):
             connection.execute(delete(table))

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, delete
 from sqlalchemy.exc import DBAPIError
 
 from bamstudio import limits
+from bamstudio.errors import InputError
 from bamstudio.service.store.schema import NOTES, write_note
 
 _MARGIN = 64 * limits.MEGABYTE
@@ -72,6 +73,22 @@ def checkpoint(connection: Connection, mode: str = "PASSIVE") -> None:
         connection.commit()
         with suppress(connection.dialect.loaded_dbapi.OperationalError):
             _driver(connection).execute(f"PRAGMA wal_checkpoint({mode})")
+
+
+def rewrite(connection: Connection) -> None:
+    """Write an SQLite store anew, so that no page keeps anything deleted. Raises `InputError` if there is no room."""
+    connection.commit()
+    try:
+        _driver(connection).execute("VACUUM")
+    except connection.dialect.loaded_dbapi.OperationalError as error:
+        raise InputError(f"The store's file cannot be written anew: {error}.") from error
+
+
+def empty_log(connection: Connection, file: Path) -> bool:
+    """Try to move all of SQLite's log into the main file, and tell whether it is empty. A reader can prevent that."""
+    checkpoint(connection, "TRUNCATE")
+    log = file.with_name(f"{file.name}-wal")
+    return not (log.exists() and log.stat().st_size)
 
 
 def _margin(file: Path) -> int:

@@ -4,10 +4,8 @@ from enum import StrEnum
 from functools import partial
 from typing import TypeVar
 
-import msgspec
 from flask import request
 
-from bamstudio.errors import InputError
 from bamstudio.service import long_reads
 from bamstudio.service.alerts import commands, queries
 from bamstudio.service.alerts.api import (
@@ -25,11 +23,10 @@ from bamstudio.service.alerts.api import (
 from bamstudio.service.api import Page
 from bamstudio.service.roles import Role
 from bamstudio.service.web.guards import person
-from bamstudio.service.web.parameters import PAGING, choice_in, number_in, page_in_request
+from bamstudio.service.web.parameters import PAGING, body_in_request, choice_in, number_in, page_in_request
 from bamstudio.service.web.routing import route
 from bamstudio.service.writer import Writer
 
-_Body = TypeVar("_Body")
 _Member = TypeVar("_Member", bound=StrEnum)
 _CHOICES = {
     "state": f"{', '.join(AlertState)}.",
@@ -67,10 +64,10 @@ def alert(writer: Writer, number: int) -> AlertRecord:
 
 def _add_routes_of(action: Action) -> None:
     def on_one(writer: Writer, number: int) -> AlertRecord:
-        return commands.handle(writer, action, number, person(), _body(NoteRequest).note)
+        return commands.handle(writer, action, number, person(), body_in_request(NoteRequest).note)
 
     def on_several(writer: Writer) -> Changed:
-        chosen = _body(ActionRequest)
+        chosen = body_in_request(ActionRequest)
         return commands.handle_all(writer, action, chosen, person(), chosen.note)
 
     on_one.__name__, on_several.__name__, effect = f"{action}_alert", f"{action}_alerts", _EFFECTS[action]
@@ -99,7 +96,7 @@ def mutes(writer: Writer) -> Page[MuteRecord]:
     role=Role.HANDLE,
 )
 def mute(writer: Writer) -> MuteRecord:
-    return commands.mute(writer, _body(MuteRequest), person())
+    return commands.mute(writer, body_in_request(MuteRequest), person())
 
 
 @route("POST /mutes/<int:number>/end", "Ends a mute now.", settles=True, role=Role.HANDLE)
@@ -109,10 +106,3 @@ def end_mute(writer: Writer, number: int) -> MuteRecord:
 
 def _member(name: str, members: type[_Member]) -> _Member | None:
     return members(chosen) if (chosen := choice_in(name, ("", *members))) else None
-
-
-def _body(type_: type[_Body]) -> _Body:
-    try:
-        return msgspec.json.decode(request.get_data().strip() or b"{}", type=type_)
-    except (ValueError, msgspec.DecodeError, RecursionError) as error:
-        raise InputError(f"The body is not the JSON that this route takes. {error}.") from error

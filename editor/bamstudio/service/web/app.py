@@ -14,7 +14,13 @@ from bamstudio.service.api import ErrorAnswer
 from bamstudio.service.kpi_readings import ScrapedKpis
 from bamstudio.service.queries import MissingError
 from bamstudio.service.tokens import Token
-from bamstudio.service.web import alert_routes, editor_routes, record_routes, routes  # noqa: F401 - they add to ROUTES
+from bamstudio.service.web import (  # noqa: F401 - they add to ROUTES
+    alert_routes,
+    editor_routes,
+    erasure_routes,
+    record_routes,
+    routes,
+)
 from bamstudio.service.web.bindings import RECEIVERS, Receivers
 from bamstudio.service.web.guards import guard
 from bamstudio.service.web.metrics import SCRAPED_KPIS

@@ -1,8 +1,10 @@
-"""This module reads the query parameters that many routes share."""
+"""This module reads the query parameters and the bodies that many routes share."""
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import TypeVar
 
+import msgspec
 from flask import request
 
 from bamstudio import limits
@@ -12,6 +14,7 @@ from bamstudio.events.readers.times import TimeReader
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.service.queries import PageRequest
 
+_Body = TypeVar("_Body")
 LIMIT = {"limit": f"How many items, up to {limits.PAGE_ROWS:,}.", "after": "The `next` of the page before."}
 PAGING = LIMIT | {"order": "oldest or newest first."}
 
@@ -47,3 +50,10 @@ def time_in(name: str, options: ReadOptions) -> datetime | None:
         return TimeReader(options).event_time(request.args.get(name))
     except (EvaluationError, InputError) as error:
         raise InputError(f"{name} must be a time such as 2026-01-05T18:00:00Z.") from error
+
+
+def body_in_request(type_: type[_Body]) -> _Body:
+    try:
+        return msgspec.json.decode(request.get_data().strip() or b"{}", type=type_)
+    except (ValueError, msgspec.DecodeError, RecursionError) as error:
+        raise InputError(f"The body is not the JSON that this route takes. {error}.") from error

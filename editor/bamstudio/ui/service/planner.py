@@ -10,6 +10,7 @@ from bamstudio.ui.service.process import LaunchOptions, ServiceProcess
 FIXES = {
     ErrorCode.MODEL_DOES_NOT_FIT_STORE: ("Plan a rebuild", "--rebuild"),
     ErrorCode.EVENTS_PURGED: ("Plan a rebuild from the rest", "--accept-loss"),
+    ErrorCode.VALUES_DROPPED: ("Plan a start without those values", "--accept-loss"),
 }
 """For each refusal that another option overcomes, this gives the button's text and that option."""
 
