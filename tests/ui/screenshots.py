@@ -3,6 +3,7 @@
 The file's name keeps it out of the usual run of the tests.
 """
 
+import csv
 import re
 import shutil
 from collections import Counter
@@ -302,6 +303,31 @@ def test_the_plan_of_a_restart(user, tmp_path):
     user.click_button("Save and restart…")
     user.wait(lambda: mode.planner.plan and not mode.planner.is_busy)
     take(user, "service-plan", mode.plan_page.widget().findChild(QFrame))
+
+
+def test_the_inbox(user, tmp_path):
+    project = open_example(user, tmp_path, "service-desk")
+    rows = list(csv.DictReader((project / "spring.csv").read_text().splitlines()))
+    events = [{"type": row.pop("type"), "time": row.pop("time"), "data": row} for row in rows]
+    service, desk = Service(project, tmp_path / "service.log", "--clock", "event"), {"Authorization": "Basic ZGVzazo="}
+    try:
+        service.start().post("/events", events)
+        [latest] = service.get("/alerts?state=open&order=newest&limit=1")["items"]
+        service.post(f"/alerts/{latest['id']}/acknowledge", {"note": "Calling the customer"}, desk)
+        service.post("/mutes", {"type": "Rule_At_Risk", "for": "PT4H"}, desk)
+        user.press("Ctrl+5")
+        mode = user.window.modes.service
+        user.fill(mode.start_page.address, service.url)
+        user.press("Return")
+        user.wait(mode.tabs.isVisible)
+        user.click_tab(mode.tabs, mode.tabs.tabText(mode.tabs.indexOf(mode.inbox)))
+        user.pick(mode.inbox.state, "All alerts")
+        user.wait(lambda: mode.inbox.mutes.table.rows and latest["id"] in [row.id for row in mode.inbox.table.rows])
+        user.click_row(mode.inbox.table, [row.id for row in mode.inbox.table.rows].index(latest["id"]))
+        user.wait(mode.inbox.case_button.isEnabled)
+        take(user, "inbox", user.window)
+    finally:
+        service.kill()
 
 
 def test_the_service_mode(user, tmp_path):

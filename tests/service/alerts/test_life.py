@@ -175,7 +175,10 @@ def test_a_rebuild_on_another_model_keeps_states_and_opens_nothing_new(start, tm
 def test_a_violation_that_a_rebuild_puts_in_place_of_an_open_warning_is_open(start, tmp_path):
     send(start(desk_model(tmp_path)), event("Open", 0, "a"), event("Open", 4, "b"), tick(8))
     processor = start(desk_model(tmp_path, reply(minutes=3)), rebuilds=True)
-    assert [(key, state) for key, type, state in inbox(processor) if type == "Violated"] == [("a", "open"), ("b", "rebuild")]
+    assert [(key, state) for key, type, state in inbox(processor) if type == "Violated"] == [
+        ("a", "open"),
+        ("b", "rebuild"),
+    ]
 
 
 def test_an_alert_stays_muted_until_the_last_mute_that_has_it_ends(start, tmp_path):

@@ -37,11 +37,12 @@ def handling_text(alert: AlertRecord, time_text: Callable[[datetime], str]) -> s
     return ". ".join(filter(None, parts))
 
 
-def scope_text(scope: MuteScope, rule_names: Mapping[str, str]) -> str:
-    """Return which alerts a mute is for."""
+def scope_text(scope: MuteScope, names: Mapping[str, str]) -> str:
+    """Return which alerts a mute is for, with the names that are given for the ids of rules and values."""
     words = [f"Alerts of the type {scope.type}" if scope.type else "Alerts"]
     if scope.rule:
-        words.append(f"of the rule “{rule_names.get(scope.rule, scope.rule)}”")
+        words.append(f"of the rule “{names.get(scope.rule, scope.rule)}”")
     if scope.value:
-        words.append(f"whose {scope.field} is “{scope.value}”" if scope.field else f"with the value “{scope.value}”")
+        field = names.get(scope.field, scope.field)
+        words.append(f"whose {field} is “{scope.value}”" if field else f"with the value “{scope.value}”")
     return " ".join(words)

@@ -12,7 +12,7 @@ from bamstudio import limits
 from bamstudio.errors import counted
 from bamstudio.expressions.local_times import localized
 from bamstudio.model.rule_kinds import AT_RISK_ALERT
-from bamstudio.service.alerts.api import Action, ActionRequest, AlertRecord, AlertState, Changed, Resolution
+from bamstudio.service.alerts.api import Action, ActionRequest, AlertCase, AlertRecord, AlertState, Changed, Resolution
 from bamstudio.service.alerts.wording import alert_text, handling_text
 from bamstudio.service.api import InstanceHistory, InstanceRecord, Page, reader
 from bamstudio.ui.kit import icons, widgets
@@ -47,6 +47,7 @@ class InboxTab(LiveTab):
         self.chosen: list[AlertRecord] = []
         """These are the chosen alerts. One that leaves the list stays chosen, so that a person can go on with it."""
         self._case: InstanceRecord | None = None
+        self._open_case = open_case
         self._is_filling = False
         self._drafts: dict[tuple[int, ...], str] = {}
         """This holds the notes that are typed but not sent, by the alerts that were chosen."""
@@ -61,7 +62,7 @@ class InboxTab(LiveTab):
         self.table = TableView("Alerts", "", columns)
         self.notice, self.title = Banner(can_be_closed=True), ElidedLabel("heading")
         self.text, self.handling = widgets.label(wraps=True), widgets.label(role="muted", wraps=True)
-        self.case_button = widgets.button("Open the case", lambda: self._case and open_case(self._case))
+        self.case_button = widgets.button("Open the case", self._ask_for_case)
         self.note = QLineEdit(placeholderText="A note for the others", maxLength=limits.NOTE_CHARACTERS)
         self.note.setAccessibleName("Note")
         self.buttons = {
@@ -74,8 +75,8 @@ class InboxTab(LiveTab):
             picker.activated.connect(self._filter)
         self.pager.page_changed.connect(self.refresh)
         self.table.selectionModel().selectionChanged.connect(self._follow_choice)
-        self.table.doubleClicked.connect(self.case_button.click)
-        self.table.entered_by_key.connect(self.case_button.click)
+        for signal in (self.table.doubleClicked, self.table.entered_by_key):
+            signal.connect(lambda index: self._ask_for_case(self.table.rows[index.row()]))
         self.note.textEdited.connect(self._keep_draft)
         self.note.returnPressed.connect(self.buttons[Action.NOTE].click)
         connection.changed.connect(self._show)
@@ -150,14 +151,19 @@ class InboxTab(LiveTab):
         for purpose in ("alert", "case of the alert"):
             client.cancel(purpose)
         if len(alerts) == 1 and (case := alerts[0].case):
-            request = Request(f"/instances/{case.instance}/history", {"limit": 1})
-            # A case that retention has deleted cannot be opened, which is no error.
-            client.ask("case of the alert", request, reader(InstanceHistory), self._take_case, lambda _: None)
+            # Retention may have deleted the case, which is no error.
+            client.ask("case of the alert", _request_for(case), _read_case, self._take_case, lambda _: None)
         self._show()
 
-    def _take_case(self, history: InstanceHistory) -> None:
-        self._case = history.instance
+    def _take_case(self, case: InstanceRecord) -> None:
+        self._case = case
         self._show()
+
+    def _ask_for_case(self, alert: AlertRecord | None = None) -> None:
+        """Open the case of an alert, which by default is the chosen one."""
+        if case := (alert or self.chosen[0]).case:
+            request = _request_for(case)
+            self._connection.client.ask("case to open", request, _read_case, self._open_case, self.notice.show_message)
 
     def _keep_draft(self, text: str) -> None:
         self._drafts[self._ids] = text
@@ -222,6 +228,14 @@ class InboxTab(LiveTab):
         self.mutes.clear()
         self._choose([])
         self._show_page(Page([], None))
+
+
+def _request_for(case: AlertCase) -> Request:
+    return Request(f"/instances/{case.instance}/history", {"limit": 1})
+
+
+def _read_case(body: bytes) -> InstanceRecord:
+    return reader(InstanceHistory)(body).instance
 
 
 def _state_word(alert: AlertRecord) -> str:

@@ -36,8 +36,8 @@ class MutesView(QWidget):
         self.mute_button = widgets.button("Mute", self._mute)
         self.end_button = widgets.button("End the mute", self._end)
         columns: list[Column[MuteRecord]] = [
-            Column("Muted", self._scope_text, 260),
-            Column("Until", lambda mute: wording.minute_text(mute.until), 130, tip=_about),
+            Column("Muted", self._scope_text, 250),
+            Column("Until", lambda mute: wording.minute_text(mute.until), 140, tip=_about),
             Column("So far", lambda mute: mute.muted, 50, is_number=True),
         ]
         self.table = TableView("Mutes", _NO_MUTES, columns)
@@ -72,7 +72,10 @@ class MutesView(QWidget):
         yield from (MuteScope(field=name, value=value) for name, value in values.items() if value)
 
     def _scope_text(self, scope: MuteScope) -> str:
-        return scope_text(scope, self._connection.outline.rules if self._connection.outline else {})
+        if not (outline := self._connection.outline):
+            return ""
+        values = {id_: value.name for context in outline.contexts.values() for id_, value in context.members.items()}
+        return scope_text(scope, values | outline.rules)
 
     def _show_mutes(self, page: Page[MuteRecord]) -> None:
         chosen = [mute.id for mute in self.table.chosen]
