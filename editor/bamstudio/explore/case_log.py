@@ -164,7 +164,9 @@ def happened(rows: pl.DataFrame) -> pl.DataFrame:
     transition, time = pl.col("transition"), pl.col("time")
     rows = rows.with_columns(transition.str.to_lowercase().fill_null(COMPLETED))
     rows = rows.filter(pl.col("activity").is_not_null(), transition.is_in([STARTED, COMPLETED]))
-    started = pl.when(transition == STARTED).then(time).shift().over("case", "activity")
+    has_starts = (rows["transition"] == STARTED).any()  # Looking for them takes most of the time.
+    starts = pl.when(transition == STARTED).then(time).shift().over("case", "activity")
+    started = starts if has_starts else pl.lit(None, TIME)
     rows = rows.sort("case", "time", maintain_order=True).with_columns(started=started)
     return rows.filter(transition == COMPLETED).drop("transition")
 

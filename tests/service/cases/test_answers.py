@@ -84,7 +84,8 @@ def current(ask, *arguments):
 def send_to_both(writer, simulation, inputs):
     events = []
     for given in inputs:
-        simulation.after(given)
+        simulation.add(given)
+        simulation.work(float("inf"))
         if not isinstance(given, Advance):
             events.append(Event(given.type, simulation._run.engine.now, given.data))
     writer.submit(Batch(events))

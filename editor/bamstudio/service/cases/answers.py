@@ -38,13 +38,15 @@ _lock = threading.Lock()
 def figures(writer: Writer, gadgets: Sequence[Gadget], case_filter: CaseFilter) -> Answer[Board]:
     """Return a figure for each gadget, of the cases that a filter leaves."""
     answers, need = _answers_of(writer), _need(writer)
+    queries = tuple(gadget for gadget in gadgets if gadget.query)
+    of_live = need._replace(version=object()) if queries else need  # What a query reads can change without an event.
     if not case_filter.conditions:
-        return answers.live.get(Question(case_filter, tuple(gadgets)), need)
+        return answers.live.get(Question(case_filter, tuple(gadgets)), of_live)
     answer: Answer[Board] = answers.mirrored.get(Question(case_filter, tuple(gadgets)), need)
-    if not (answer.value and (queries := tuple(gadget for gadget in gadgets if gadget.query))):
+    if not (answer.value and queries):
         return answer
     of_store: Answer[Board] = answers.live.get(
-        Question(CaseFilter(), queries), need._replace(patience=need.patience / 2)
+        Question(CaseFilter(), queries), of_live._replace(patience=need.patience / 2)
     )
     if not of_store.value:
         return Answer()

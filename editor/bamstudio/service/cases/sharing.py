@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, NamedTuple, Protocol
 
 from bamstudio.service.cases.questions import Answer, Question
@@ -49,12 +49,19 @@ class Need(NamedTuple):
     """This says whether to wait for a new answer, whatever the budget says."""
 
 
-@dataclass(frozen=True)
-class _Moment:
+class _Moment(NamedTuple):
     """A moment is a time of the monotonic clock, with the version that the service had reached by then."""
 
     time: float
     version: Hashable
+
+
+class _Kept(NamedTuple):
+    """This is an answer, or else the error that took its place, with the moment at which its cases were read."""
+
+    read: _Moment
+    answer: Answer[Any] | None
+    error: Exception | None = None
 
 
 class _Waiting(NamedTuple):
@@ -73,7 +80,7 @@ class SharedAnswers:
     def __init__(self, source: Source, budget: Budget, stopping: threading.Event) -> None:
         self._source, self._budget, self._stopping = source, budget, stopping
         self._changed = threading.Condition()
-        self._kept: dict[Question, tuple[_Moment, Answer[Any] | Exception]] = {}
+        self._kept: dict[Question, _Kept] = {}
         self._waiting: dict[Question, _Waiting] = {}
         self._round: list[Question] = []
         self._version: Hashable = None
@@ -86,30 +93,30 @@ class SharedAnswers:
         with self._changed:
             asked = _Moment(time.monotonic(), need.version)
             self._version = need.version
-            self._drop_older_than(asked.time - _KEPT_SECONDS)
+            self._drop_old(asked)
+            before = self._kept.get(question)
 
-            def is_current() -> bool:
-                read, answer = self._kept.get(question, (None, None))
-                is_same = isinstance(answer, Answer) and read and read.version == need.version and not need.is_strict
-                return bool(read and (is_same or read.time >= asked.time))
+            def is_current(kept: _Kept) -> bool:
+                is_same = kept.read.version == need.version and kept.answer and not need.is_strict
+                return bool(is_same) or kept.read.time >= asked.time
 
-            def is_final() -> bool:
-                answer = self._kept[question][1]
-                return not (isinstance(answer, Answer) and answer.is_counting)
-
-            if not is_current():
-                self._enqueue(question, _Waiting(asked, need.is_strict))
-                is_soon = max(self._rests_until - asked.time, 0) + self._last_cost < need.patience
+            def will_do() -> bool:
+                if (kept := self._kept.get(question)) is None:
+                    return False
                 if need.is_strict or is_soon:
-                    self._changed.wait_for(lambda: is_current() and is_final(), need.patience)
-                else:
-                    self._changed.wait_for(lambda: question in self._kept, need.patience)
-            if question not in self._kept:
+                    return is_current(kept) and not (kept.answer and kept.answer.is_counting)
+                return kept is not before or kept.answer is not None
+
+            if not (before and is_current(before)):
+                self._enqueue(question, _Waiting(asked, need.is_strict))
+                is_soon = before and max(self._rests_until - asked.time, 0) + self._last_cost < need.patience / 2
+                self._changed.wait_for(will_do, need.patience)
+            if (kept := self._kept.get(question)) is None:
                 return Answer()
-            read, answer = self._kept[question]
-            if isinstance(answer, Exception):
-                raise answer
-            return answer if is_current() else replace(answer, age=time.monotonic() - read.time)
+            if kept.error:
+                raise kept.error
+            assert kept.answer
+            return kept.answer if is_current(kept) else replace(kept.answer, age=time.monotonic() - kept.read.time)
 
     def forget(self) -> None:
         """Drop all answers, and use no case again that was read before now."""
@@ -127,9 +134,10 @@ class SharedAnswers:
             threading.Thread(target=self._run, name="answers", daemon=True).start()
         self._changed.notify_all()
 
-    def _drop_older_than(self, limit: float) -> None:
-        for question in [question for question, (read, _) in self._kept.items() if read.time < limit]:
-            del self._kept[question]
+    def _drop_old(self, now: _Moment) -> None:
+        for question, kept in list(self._kept.items()):
+            if kept.read.time < now.time - _KEPT_SECONDS and kept.read.version != now.version:
+                del self._kept[question]
 
     def _run(self) -> None:
         while step := self._next():
@@ -140,55 +148,64 @@ class SharedAnswers:
                     self._read = None
                     self._cost += self._source.update()
                     self._read = read
-                if question is None:
-                    continue
-                read = read if self._source.is_live or not self._read else self._read
-                answer, cost = self._source.answer(question)
-                self._keep(question, read, answer, cost)
+                if question:
+                    answer, cost = self._source.answer(question)
+                    self._cost += cost
+                    self._keep(question, _Kept(read if self._source.is_live else self._read or read, answer))
             except Exception as error:  # The requests that wait for this question raise it.
                 if question:
-                    self._keep(question, read, error, 0)
+                    self._keep(question, _Kept(read, None, error))
 
     def _next(self) -> tuple[Question | None, bool] | None:
-        """Wait for the next question, and say whether to update the cases first. Return None after a long idle time."""
+        """Wait for the next question, and say whether to update the cases first. Return None when it is time to end."""
         with self._changed:
             idle_at = time.monotonic() + _IDLE_SECONDS
-            while True:
-                now, read = time.monotonic(), self._read
-                if self._stopping.is_set() or (now >= idle_at and not self._waiting):
-                    self._source.close()
-                    self._kept.clear()
-                    self._is_running, self._read = False, None
-                    return None
-                if read and read.time < self._forgotten:
+            while not self._stopping.is_set() and (self._waiting or time.monotonic() < idle_at):
+                if self._read and self._read.time < self._forgotten:
                     return None, True
-                for question, waiting in self._waiting.items():
-                    if waiting.is_strict or question not in self._kept:
-                        if read is None or waiting.is_strict:
-                            return question, read is None or read.time < waiting.asked.time
-                        return question, read.time < now - _RECENT_SECONDS and read.version != waiting.asked.version
-                if self._round:
-                    return self._round.pop(), read is None
-                if self._cost:
-                    rest = min(self._cost / self._budget.share - self._cost, self._budget.longest_rest)
-                    self._rests_until, self._last_cost, self._cost = now + rest, self._cost, 0
-                if self._waiting and now >= self._rests_until:
-                    self._round = sorted(self._waiting, key=lambda own: (own[0].context, hash(own[0])))
-                    return self._round.pop(), read is None or read.version != self._version
+                if step := self._next_urgent() or self._next_in_round():
+                    return step
                 self._changed.wait(_TICK_SECONDS)
+            self._source.close()
+            self._kept.clear()
+            self._is_running, self._read = False, None
+            return None
 
-    def _keep(self, question: Question, read: _Moment, answer: Answer[Any] | Exception, cost: float) -> None:
+    def _next_urgent(self) -> tuple[Question, bool] | None:
+        read = self._read
+        for question, (asked, is_strict) in self._waiting.items():
+            if is_strict:
+                return question, read is None or read.time < asked.time
+            if not (question in self._kept and self._kept[question].answer):
+                return question, read is None or (
+                    read.time < asked.time - _RECENT_SECONDS and read.version != asked.version
+                )
+        return None
+
+    def _next_in_round(self) -> tuple[Question, bool] | None:
+        if self._round:
+            return self._round.pop(), self._read is None
+        now = time.monotonic()
+        if self._cost:
+            rest = min(self._cost / self._budget.share - self._cost, self._budget.longest_rest)
+            self._rests_until, self._last_cost, self._cost = now + rest, self._cost, 0
+        if not self._waiting or now < self._rests_until:
+            return None
+        # Questions under the same filter share its work if they follow one another.
+        self._round = sorted(self._waiting, key=lambda own: (own.case_filter.context, hash(own.case_filter)))
+        return self._round.pop(), self._read is None or self._read.version != self._version
+
+    def _keep(self, question: Question, kept: _Kept) -> None:
         with self._changed:
-            self._cost += cost
-            if read.time < self._forgotten:
+            if kept.read.time < self._forgotten:
                 return
             self._kept.pop(question, None)
-            self._kept[question] = read, answer
+            self._kept[question] = kept
             if len(self._kept) > _MOST_KEPT:
                 del self._kept[next(iter(self._kept))]
             waiting = self._waiting.get(question)
-            if isinstance(answer, Answer) and answer.is_counting:
-                self._round.insert(0, question)
-            elif waiting and not (waiting.is_strict and waiting.asked.time > read.time):
+            if kept.answer and kept.answer.is_counting:
+                self._round = [question, *(other for other in self._round if other != question)]
+            elif waiting and not (waiting.is_strict and waiting.asked.time > kept.read.time):
                 del self._waiting[question]
             self._changed.notify_all()
