@@ -10,7 +10,7 @@ import pytest
 
 from bamstudio.connectivity.bindings import outbound_bindings
 from bamstudio.connectivity.outbound.messages import MessageWriter
-from bamstudio.connectivity.outbound.notices import Burst
+from bamstudio.connectivity.outbound.notices import Burst, Case
 from bamstudio.connectivity.outbound.selection import Selection
 from bamstudio.document.text import splice
 from bamstudio.editing.refactorings.rename import rename
@@ -49,7 +49,9 @@ def written(snapshot_with):
         inner = template and f"<bs:template>{escape(template, BREAKS)}</bs:template>"
         project = snapshot_with(sending(inner=inner, **attributes)).project
         writer = MessageWriter(outbound_bindings(project)[0], project, site)
-        return writer.message(Burst("m1", alerts, size or len(alerts))).text
+        keys = (each.data.get("key") or each.data.get("id") for each in alerts)
+        cases = [key and Case("Thing", key.split("/")) for key in keys]
+        return writer.message(Burst("m1", alerts, size or len(alerts), cases)).text
 
     return write
 
@@ -75,10 +77,10 @@ def test_a_slack_message_has_the_sentence_the_local_time_and_the_case(written):
     assert json.loads(written([violation()], format="slack", site="")) == {"text": start}
 
 
-def test_an_outbound_event_that_carries_its_key_links_to_its_case(written):
-    card = card_of(written([alert(id="a&b", n=12345)], format="teams"))
-    assert card["body"][0]["inlines"][0]["text"] == "Alert (id: a&b, n: 12345)"
-    assert [action["url"] for action in card["actions"]] == [f"{SITE}/case?context=Thing&key=a%26b"]
+def test_a_card_links_to_the_case_or_else_to_the_inbox(written):
+    card = card_of(written([alert(id="a&b/c", n=12345)], format="teams"))
+    assert card["body"][0]["inlines"][0]["text"] == "Alert (id: a&b/c, n: 12345)"
+    assert [action["url"] for action in card["actions"]] == [f"{SITE}/case?context=Thing&key=a%26b&key=c"]
     assert card_of(written([alert(n=1)], format="teams"))["actions"][0]["url"] == f"{SITE}/inbox"
 
 

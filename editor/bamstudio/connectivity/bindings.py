@@ -104,8 +104,9 @@ def outbound_bindings(project: Project) -> list[OutboundBinding]:
 
 def outbound_binding(element: Element, project: Project) -> OutboundBinding | None:
     """Return what the element of an outbound binding says, or None if it has no endpoint."""
-    endpoint = project.analysis.target(element)
-    return endpoint and OutboundBinding(
+    if (endpoint := project.analysis.target(element)) is None:
+        return None
+    return OutboundBinding(
         element.id,
         element.choice(declared.OUTBOUND_FORMAT),
         _endpoint(endpoint, project),

@@ -2,7 +2,13 @@
 
 import json
 import threading
+from functools import partial
 
+from bamstudio.editing.edit import Place
+from bamstudio.editing.flow.kpi_alerts import add_kpi_alert, breaches
+from bamstudio.model import kinds
+from bamstudio.workspace.workspace import Workspace
+from tests.support import summaries as s
 from tests.support.bindings import binding_status, bound, echo_model, step
 from tests.support.receivers import MailReceiver
 from tests.support.serving import eventually
@@ -82,3 +88,19 @@ def test_a_grouped_mail_is_plain_text(serve, tmp_path):
     assert (mail.get_content_type(), mail["Bcc"], server.recipients) == ("text/plain", None, [["desk@example.org"]])
     assert mail["Subject"].startswith("2 alerts: Alert (id: a, n: 1, text: <b>x</b> Bcc:")
     assert "Alert (id: a, n: 2" in mail.get_content()
+
+
+def test_an_alert_on_a_kpi_reaches_the_inbox_and_the_chat(serve, tmp_path, receiver):
+    average = s.kpi("load", s.tag("target", value=5), s.aggregate("avg", "x"))
+    model = Workspace().open(s.write_summarised(tmp_path, s.kpis(average), chat(f"{receiver.url}/alerts")))
+    [kpi] = model.current_snapshot().project.model.of_kind(kinds.KPI)
+    model.perform(partial(add_kpi_alert, Place.of(kpi), breaches(model.current_snapshot(), kpi)[0]), Place(model.path))
+    model.folder.save()
+    service = serve(model.path, "--clock", "event")
+    events = (("Open", "2026-01-05T09:00:00Z"), ("Step", "2026-01-05T10:00:00Z"))
+    service.post("/events", [{"type": name, "time": time, "data": {"id": "a", "x": 3}} for name, time in events])
+    eventually(receiver.taken)
+    sentence = "load is 3, below its target of 5."
+    assert receiver.taken() == [{"text": f"{sentence}\nM · 2026-01-05 09:05:00 UTC"}]
+    [listed] = service.get("/alerts?state=open")["items"]
+    assert listed["data"] == {"message": sentence}

@@ -18,7 +18,7 @@ _MAX_NAME_LENGTH = 80
 
 def fitting(burst: Burst, wording: Wording, write: Callable[[Sequence[Notice]], str], max_length: int) -> str:
     """Write a message that lists as many of the burst's first alerts as fit, and at least the start of one."""
-    notices = [wording.notice(alert) for alert in burst.alerts[:_MAX_LISTED]]
+    notices = wording.notices(burst, _MAX_LISTED)
     while len(text := write(notices)) > max_length:
         if len(notices) > 1:
             notices.pop()

@@ -78,7 +78,7 @@ class MessageWriter:
 
     def _text(self, burst: Burst) -> str:
         wording = self._wording
-        notices = list(map(wording.notice, burst.alerts))
+        notices = wording.notices(burst)
         if burst.size == 1:
             # Further lines of a value are indented, so that none can pass for a line of the message.
             fields = ("\n    ".join(text.splitlines()) for text in self._field_texts(burst.alerts[0]))

@@ -7,8 +7,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
-from bamstudio.analysis.alert_fields import assignments_of, field_types
-from bamstudio.analysis.correlation import full_key
+from bamstudio.analysis.alert_fields import field_types
 from bamstudio.connectivity.outbound.inert_text import one_line
 from bamstudio.errors import shortened
 from bamstudio.events.display import flat_fields
@@ -18,12 +17,17 @@ from bamstudio.expressions.display import readable
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.local_times import localized, time_with_zone
 from bamstudio.expressions.types import NUMBERS, Type
-from bamstudio.model import kinds, rule_kinds
-from bamstudio.model.elements import Element
-from bamstudio.model.emitted_types import emitted_type
+from bamstudio.model import rule_kinds
 from bamstudio.project.loading import Project
 
 _MAX_SENTENCE_LENGTH, _MAX_VALUE_LENGTH, _MAX_LINK_LENGTH = 600, 200, 1_000
+
+
+class Case(NamedTuple):
+    """A case is named by the id of its context and by the parts of its key, as text."""
+
+    context: str
+    key: Sequence[str]
 
 
 class Burst(NamedTuple):
@@ -32,6 +36,8 @@ class Burst(NamedTuple):
     id: str
     alerts: Sequence[Event]
     size: int = 1
+    cases: Sequence[Case | None] = (None,)
+    """This has the case that raised each of the alerts, if a case did."""
 
 
 class Notice(NamedTuple):
@@ -58,11 +64,6 @@ class Wording:
         self._project, self._url, self._zone = project, public_url.rstrip("/"), project.model.zone
         self.model_name = one_line(project.model.root.name)
         self.inbox_link = self._url and f"{self._url}/inbox"
-        places: dict[str, set[tuple[str, tuple[str, ...]] | None]] = {}
-        for event in project.model.of_kind(kinds.OUTBOUND):
-            found = (_key_fields(event, assigned) for assigned in assignments_of(event))
-            places.setdefault(emitted_type(event), set()).update(found)
-        self._key_fields = {name: found.pop() for name, found in places.items() if len(found) == 1}
 
     def values(self, alert: Event) -> dict[str, Any]:
         """Return the fields that have a value, by their paths, with times in the model's zone."""
@@ -82,7 +83,11 @@ class Wording:
         is_number = isinstance(value, int | Decimal)
         return one_line((lexical.to_output(value) if is_number else readable(value))[: 2 * _MAX_SENTENCE_LENGTH])
 
-    def notice(self, alert: Event) -> Notice:
+    def notices(self, burst: Burst, count: int | None = None) -> list[Notice]:
+        """Return a burst's alerts in words, or only the first `count` of them."""
+        return list(map(self._notice, burst.alerts[:count], burst.cases))
+
+    def _notice(self, alert: Event, case: Case | None) -> Notice:
         marked = self._project.analysis.working_times.marked_alert(Event(alert.type, alert.time, self.values(alert)))
         texts = {name: self.shown(value) for name, value in marked.data.items()}
         sentence = texts.pop("message", "") or one_line((alert.type or "").replace("_", " "))
@@ -92,32 +97,15 @@ class Wording:
             )
             sentence = f"{sentence} ({details})"
         time = time_with_zone(alert.time, self._zone) if alert.time else ""
-        return Notice(shortened(sentence, _MAX_SENTENCE_LENGTH), time, self._case_link(alert))
+        return Notice(shortened(sentence, _MAX_SENTENCE_LENGTH), time, self._case_link(case))
 
     def link(self, burst: Burst) -> str:
         """Return the address of the case of a single alert, and otherwise that of the inbox."""
-        return (burst.size == 1 and self._case_link(burst.alerts[0])) or self.inbox_link
+        return (burst.size == 1 and self._case_link(burst.cases[0])) or self.inbox_link
 
-    def _case_link(self, alert: Event) -> str:
-        if alert.type in rule_kinds.ALERT_TYPES:
-            context, parts = alert.data.get("context"), [alert.data.get("key")]
-        elif place := self._key_fields.get(alert.type or ""):
-            given = dict(flat_fields(alert.data))
-            context, parts = place[0], [given.get(name) for name in place[1]]
-        else:
+    def _case_link(self, case: Case | None) -> str:
+        if not (self._url and case):
             return ""
-        if not (self._url and context) or None in parts:
-            return ""
-        query = urlencode({"context": context, "key": ", ".join(map(lexical.to_output, parts))}, errors="replace")
+        query = urlencode({"context": case.context, "key": case.key}, doseq=True, errors="replace")
         link = f"{self._url}/case?{query}"
         return link if len(link) <= _MAX_LINK_LENGTH else ""
-
-
-def _key_fields(event: Element, assigned: dict[str, str]) -> tuple[str, tuple[str, ...]] | None:
-    """Return an outbound event's context, and the fields to which a map assigns its whole key, if it does."""
-    if event.context is None or event.is_in_kpi_context:
-        return None
-    by_value = {value.strip(): name for name, value in assigned.items()}
-    around = list(event.context.lineage())
-    names = tuple(by_value.get("../" * around.index(key.context) + key.id, "") for key in full_key(event.context))
-    return (event.context.id, names) if names and all(names) else None

@@ -5,8 +5,9 @@ from typing import Any
 from uuid import uuid4
 
 from bamstudio.analysis.binding_links import emitters
+from bamstudio.analysis.correlation import full_key
 from bamstudio.connectivity.bindings import OutboundBinding
-from bamstudio.connectivity.outbound.notices import Burst
+from bamstudio.connectivity.outbound.notices import Burst, Case
 from bamstudio.events.event import Event
 from bamstudio.expressions.types import NUMBERS, Date, Type
 from bamstudio.model import rule_kinds
@@ -41,4 +42,6 @@ def sample_burst(binding: OutboundBinding, project: Project, now: datetime) -> B
         holder[name] = constants.get(field.type, _SENTENCE if name == "message" else "TEST")
     if emitter and emitter.context and emitter.kind in rule_kinds.RULES:
         data |= {"rule": emitter.id, "context": emitter.context.id}
-    return Burst(f"test{uuid4().hex}", [Event(type_name, now, data or {"message": _SENTENCE})])
+    context = emitter.context if emitter and not emitter.is_in_kpi_context else None
+    case = Case(context.id, ["TEST"] * len(full_key(context))) if context else None
+    return Burst(f"test{uuid4().hex}", [Event(type_name, now, data or {"message": _SENTENCE})], 1, [case])

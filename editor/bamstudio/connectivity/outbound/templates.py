@@ -53,7 +53,7 @@ def filled(template: str, body: str, burst: Burst, wording: Wording) -> str:
     """Return the body of a message. The fields are those of the burst's first alert."""
     first = burst.alerts[0]
     values = wording.values(first) | {"$type": first.type, "$time": first.time, "$model": wording.model_name}
-    own = {"$link": wording.link(burst), "$count": burst.size, "$id": burst.id}
+    own: dict[str, Any] = {"$link": wording.link(burst), "$count": burst.size, "$id": burst.id}
 
     def inserted(found: re.Match[str], in_quotes: bool) -> str:
         name, is_exact = found["name"], found["option"] == EXACT
@@ -77,7 +77,8 @@ def filled(template: str, body: str, burst: Burst, wording: Wording) -> str:
 
 def _substituted(template: str, text_for: Callable[[re.Match[str], bool], str]) -> str:
     """Replace each placeholder. `text_for` is told whether it stands inside a string of JSON."""
-    parts, position, in_quotes = [], 0, False
+    parts: list[str] = []
+    position, in_quotes = 0, False
     for found in PLACEHOLDER.finditer(template):
         before, position = template[position : found.start()], found.end()
         in_quotes ^= _QUOTE_OR_ESCAPE.findall(before).count('"') % 2 == 1

@@ -13,8 +13,11 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 
 from bamstudio.connectivity.bindings import outbound_bindings
+from bamstudio.connectivity.outbound.notices import Case
 from bamstudio.connectivity.outbound.selection import Selection
+from bamstudio.model.connectivity_kinds import EVENT_FORMATS
 from bamstudio.project.loading import Project
+from bamstudio.service.alerts.entries import Entry
 from bamstudio.service.store.bindings import BindingRegistry
 from bamstudio.service.store.rows import put_rows
 from bamstudio.service.store.schema import OUTBOX, internal_table, read_note, storable, write_note
@@ -23,6 +26,8 @@ from bamstudio.service.store.value_json import decode, encode
 
 ATTEMPTS = internal_table("outbox_attempts", "id", "id is_deferred", "settled")
 """This table holds what is known of the messages that failed. A deferred one is tried again outside the queue."""
+CASES = internal_table("outbox_cases", "id", "id", "context key")
+"""This table names the case that raised each event in the outbox, for the link in its message."""
 _IS_WAITING = OUTBOX.c.refusal.is_(None)
 _IS_DEFERRED = OUTBOX.c.id.in_(select(ATTEMPTS.c.id).where(ATTEMPTS.c.is_deferred == 1))
 _SINGLE, _GROUPED = "m", "g"
@@ -37,6 +42,7 @@ class Unsent(NamedTuple):
     """This is the number of its last event."""
     identity: str
     bodies: Sequence[str]
+    cases: Sequence[Case | None]
     settled: dict[str, str]
     """This maps the recipients that need no further attempt to their refusals, or to "" if they have the message."""
     size: int = 1
@@ -57,6 +63,7 @@ class Outbox:
         self._connection, self._model = connection, project.model.root.id
         bindings = outbound_bindings(project)
         self._selections = {binding.id: Selection(binding, project.catalog) for binding in bindings}
+        self._linking = {binding.id for binding in bindings if binding.format not in EVENT_FORMATS}
         self._registry = BindingRegistry(connection, "outbound", bindings)
         for old, new in self._registry.renamed.items():
             connection.execute(update(OUTBOX).where(OUTBOX.c.binding == old).values(binding=new))
@@ -74,22 +81,26 @@ class Outbox:
     def has_binding(self, binding: str) -> bool:
         return binding in self._selections
 
-    def put(self, alerts: Sequence[tuple[str | None, str, str]]) -> None:
-        """Queue each alert, given as its type, its stored body and its key, for every binding that sends it."""
-        rows = []
+    def put(self, alerts: Sequence[tuple[Entry, str, str]]) -> None:
+        """Queue each alert, given as its entry in the inbox, its body and its key, for every binding that sends it."""
+        rows, cases = [], []
         for binding, selection in self._selections.items():
             sender = f"{self._model} {self._registry.subscription(binding)}"
-            for type_name, body, key in alerts:
-                if selection.has_type(type_name) and (
-                    not selection.reads_fields or selection.has_fields(event_of(body, 0))
-                ):
-                    self._last += 1
-                    self._backlog[binding] += 1
-                    # A Common Base Event's id has 32 characters or more, and starts with a letter.
-                    identity = f"{_SINGLE}{sha256(f'{sender} {key}'.encode()).hexdigest()[:32]}"
-                    rows.append((self._last, binding, identity, body, None))
+            for entry, body, key in alerts:
+                if not selection.has_type(entry.type):
+                    continue
+                if selection.reads_fields and not selection.has_fields(event_of(body, 0)):
+                    continue
+                self._last += 1
+                self._backlog[binding] += 1
+                # A Common Base Event's id has 32 characters or more, and starts with a letter.
+                identity = f"{_SINGLE}{sha256(f'{sender} {key}'.encode()).hexdigest()[:32]}"
+                rows.append((self._last, binding, identity, body, None))
+                if entry.instance is not None and binding in self._linking:
+                    cases.append((self._last, entry.context, entry.key))
         if rows:
             put_rows(self._connection, OUTBOX, rows)
+            put_rows(self._connection, CASES, cases)
             write_note(self._connection, "outbox", self._last)
 
     def queued(self, binding: str, count: int, after: int = 0) -> list[Unsent]:
@@ -148,21 +159,29 @@ class Outbox:
         return are_named | OUTBOX.c.identity.in_(identities) if identities else are_named
 
     def _unsent(self, binding: str, count: int, *conditions: ColumnElement[bool]) -> list[Unsent]:
-        settled = select(ATTEMPTS.c.settled).where(ATTEMPTS.c.id == OUTBOX.c.id).scalar_subquery()
-        query = select(OUTBOX.c.id, OUTBOX.c.identity, OUTBOX.c.body, settled)
+        found = self._single_events(binding, count, *conditions)
+        if not (found and found[0].identity.startswith(_GROUPED)):
+            return list(takewhile(lambda unsent: not unsent.identity.startswith(_GROUPED), found))
+        is_member = OUTBOX.c.identity == found[0].identity
+        extent = select(func.max(OUTBOX.c.id), func.count()).where(OUTBOX.c.binding == binding, is_member)
+        last, size = self._connection.execute(extent).one()
+        listed = self._single_events(binding, _MAX_BODIES, is_member)
+        bodies, cases = [one.bodies[0] for one in listed], [one.cases[0] for one in listed]
+        return [found[0]._replace(number=last, bodies=bodies, cases=cases, size=size)]
+
+    def _single_events(self, binding: str, count: int, *conditions: ColumnElement[bool]) -> list[Unsent]:
+        details = (
+            select(column).where(column.table.c.id == OUTBOX.c.id).scalar_subquery()
+            for column in (CASES.c.context, CASES.c.key, ATTEMPTS.c.settled)
+        )
+        query = select(OUTBOX.c.id, OUTBOX.c.identity, OUTBOX.c.body, *details)
         rows = self._connection.execute(
             query.where(OUTBOX.c.binding == binding, *conditions).order_by(OUTBOX.c.id).limit(count)
         )
-        found = [Unsent(number, identity, [body], decode(known or "{}")) for number, identity, body, known in rows]
-        if found and found[0].identity.startswith(_GROUPED):
-            return [self._whole(binding, found[0])]
-        return list(takewhile(lambda unsent: not unsent.identity.startswith(_GROUPED), found))
-
-    def _whole(self, binding: str, first: Unsent) -> Unsent:
-        members = OUTBOX.c.binding == binding, OUTBOX.c.identity == first.identity
-        last, size = self._connection.execute(select(func.max(OUTBOX.c.id), func.count()).where(*members)).one()
-        bodies = select(OUTBOX.c.body).where(*members).order_by(OUTBOX.c.id).limit(_MAX_BODIES)
-        return first._replace(number=last, bodies=self._connection.scalars(bodies).all(), size=size)
+        return [
+            Unsent(number, identity, [body], [Case(context, decode(key)) if context else None], decode(known or "{}"))
+            for number, identity, body, context, key, known in rows
+        ]
 
     def _mark(self, binding: str, refusal: str | None, *conditions: ColumnElement[bool]) -> int:
         marking = update(OUTBOX).where(OUTBOX.c.binding == binding, *conditions).values(refusal=refusal)
@@ -174,7 +193,8 @@ class Outbox:
 
     def _delete(self, binding: str, *conditions: ColumnElement[bool]) -> int:
         total, numbers = 0, select(OUTBOX.c.id).where(OUTBOX.c.binding == binding, *conditions)
-        self._connection.execute(delete(ATTEMPTS).where(ATTEMPTS.c.id.in_(numbers)))
+        for table in (ATTEMPTS, CASES):
+            self._connection.execute(delete(table).where(table.c.id.in_(numbers)))
         for state, counts in ((_IS_WAITING, self._backlog), (~_IS_WAITING, self._refused)):
             count = self._connection.execute(delete(OUTBOX).where(OUTBOX.c.binding == binding, state, *conditions))
             counts[binding] -= count.rowcount

@@ -13,6 +13,7 @@ from bamstudio.expressions.numeric import exact_arithmetic
 from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.population import Journal
+from bamstudio.service.alerts.entries import Entry
 from bamstudio.service.alerts.inbox import Inbox
 from bamstudio.service.api import ENDED_BY_HAND, MODEL_CHANGED
 from bamstudio.service.store.alert_keys import AlertKeys
@@ -50,8 +51,8 @@ class Recorder:
         self.counts = dict.fromkeys(("inputs", "commits", "steps", "alerts", "failures"), 0)
         self.latest_alerts: deque[Event] = deque(maxlen=MOST_ROWS)
         """These are the latest outbound events, newest first."""
-        self.on_alerts: Callable[[list[tuple[str | None, str, str]]], None] | None = None
-        """This callback gets the type, the body and the key of each new alert that is not muted, as it is stored."""
+        self.on_alerts: Callable[[list[tuple[Entry, str, str]]], None] | None = None
+        """This callback gets the entry, the body and the key of each new alert that is not muted, as it is stored."""
         self._connection = connection
         self._histories = Histories(engine)
         self._alert_keys = AlertKeys(engine, connection)
@@ -187,7 +188,7 @@ class Recorder:
         keys, entries = self._alert_keys.take(engine.outbound), self.inbox.write()
         if alerts and self.on_alerts:
             each = zip(alerts, keys, entries, strict=True)
-            self.on_alerts([(type_name, body, key) for (_, _, type_name, body), key, entry in each if not entry.mute])
+            self.on_alerts([(entry, body, key) for (*_, body), key, entry in each if not entry.mute])
         self._recent.write(self._connection, engine.now)
         counts["alerts"] += len(alerts)
         counts["failures"] += len(failures)

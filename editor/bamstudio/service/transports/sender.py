@@ -147,7 +147,7 @@ class Sender(BindingWorker):
         for unsent in group:
             try:
                 alerts = [event_of(body, 0) for body in unsent.bodies]
-                message = self._messages.message(Burst(unsent.identity, alerts, unsent.size))
+                message = self._messages.message(Burst(unsent.identity, alerts, unsent.size, unsent.cases))
                 written[unsent.number] = message._replace(settled=unsent.settled)
             except InputError as error:
                 self._fail_message(unsent, str(error))
