@@ -32,7 +32,7 @@ def project(tmp_path_factory):
 
 
 def read(query, project):
-    return filter_of(parse_qsl(query, keep_blank_values=True), project, others=("page",))
+    return filter_of(parse_qsl(query, keep_blank_values=True), project)
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,7 @@ def test_a_filter_comes_back_from_its_readable_address(project, text, conditions
 
 
 def test_other_contexts_groups_and_the_blank_fields_of_a_form_are_read(project):
-    assert read("context=Part&page=2&from=&to=&last=&through=&min.weight=", project) == CaseFilter("Part")
+    assert read("context=Part&from=&to=&last=&through=&min.weight=", project) == CaseFilter("Part")
     assert read("is.age=90+min", project).conditions == (HasValue("age", (timedelta(minutes=90),)),)
     [group] = (case_filter := read("group=Cube>TerminationTime:day>2026-03-02", project)).conditions
     assert (type(group), group.member) == (InGroup, date(2026, 3, 2))

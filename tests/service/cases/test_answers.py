@@ -5,6 +5,7 @@ import threading
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from functools import partial
 from random import Random
 from urllib.parse import parse_qsl
 
@@ -25,9 +26,11 @@ from bamstudio.service.batches import Batch
 from bamstudio.service.cases import answers
 from bamstudio.service.cases.address import filter_of, query_of
 from bamstudio.service.options import ServiceOptions
+from bamstudio.service.retention.expiry import drop_instances
+from bamstudio.service.retention.jobs import erase
 from bamstudio.service.status import State
 from bamstudio.service.store.connecting import Store
-from bamstudio.service.store.schema import HISTORY, INSTANCES
+from bamstudio.service.store.schema import HISTORY, INBOX, INSTANCES
 from bamstudio.service.store.value_json import decode, encode
 from bamstudio.service.writer import Writer
 from tests.dashboard.test_filtered_figures import GADGETS, START, random_conditions, random_inputs
@@ -149,3 +152,26 @@ def test_what_an_answer_cannot_cover_is_said_and_a_lost_process_is_replaced(mode
         total, query = current(answers.figures, writer, gadgets, EVERY_CASE).value.figures
         assert (total.content.value, query.content.value, query.is_beyond_filter) == (5, 7, True)
     eventually(lambda: not [own for own in multiprocessing.active_children() if own.name == "cases"])
+
+
+def test_dropped_and_erased_cases_leave_the_lists_but_not_the_totals(model, tmp_path):
+    with running(model, str(tmp_path / "store.sqlite")) as writer:
+        data = [{"id": name, "x": Decimal(1), "part": "p", "n": 4} for name in ("first", "second", "third")]
+        writer.submit(Batch([Event(type_, START, own) for own in data for type_ in ("Open", "Add", "Close")]))
+
+        def listed():
+            answer = current(answers.ask, writer, CaseFilter(), QUERIES[0])
+            total, alerts = current(answers.figures, writer, gadgets, EVERY_CASE).value.figures
+            assert total.content.value == len(answer.value.rows)
+            assert {case[2][0] for case in alerts.content.cases} == {row.label for row in answer.value.rows}
+            assert current(answers.figures, writer, gadgets, CaseFilter()).value.figures[0].content.value == 3
+            return [row.label for row in answer.value.rows], answer.notes
+
+        gadgets = Gadget("tile", kpi="total"), Gadget("alerts")
+        assert listed() == (["first", "second", "third"], [])
+        writer.call(lambda processor: processor.recorder.inbox.delete(INBOX.c.instance.in_([1, 2])))
+        writer.call(partial(drop_instances, numbers=[1, 2]))
+        note = "This covers only the kept cases, and leaves out {} dropped or erased."
+        assert listed() == (["second", "third"], [note.format(1)])
+        erase(writer, "Thing", ["third"], "someone")
+        assert listed() == (["second"], [note.format(2)])

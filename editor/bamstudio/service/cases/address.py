@@ -6,7 +6,7 @@ range make one condition. A number after the verb, as in `is2.team`, starts anot
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import date, datetime
 from typing import Any
@@ -73,9 +73,9 @@ def is_of_filter(name: str) -> bool:
     return "." in name or name.rstrip("0123456789") in (*_OF_CASES, "context")
 
 
-def filter_of(parameters: Iterable[tuple[str, str]], project: Project, others: Collection[str] = ()) -> CaseFilter:
-    """Return the filter that some parameters stand for, apart from a page's `others`. Raises `InputError`."""
-    own = [(name, text) for name, text in parameters if name not in others]
+def filter_of(parameters: Iterable[tuple[str, str]], project: Project) -> CaseFilter:
+    """Return the filter that some parameters stand for. Raises `InputError`."""
+    own = list(parameters)
     if sum(len(name) + len(text) for name, text in own) > MOST_CHARACTERS:
         raise InputError(f"This filter is over the limit of {MOST_CHARACTERS:,} characters.")
     return _filter(own, project, 0)

@@ -6,8 +6,7 @@ raise `InputError` for a filter that does not fit the model, and `UnavailableErr
 
 import threading
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from bamstudio.explore.filters import CaseFilter
 from bamstudio.explore.queries import Query
@@ -16,19 +15,23 @@ from bamstudio.service.cases.live_figures import LiveFigures
 from bamstudio.service.cases.mirror_process import MirrorProcess
 from bamstudio.service.cases.questions import Answer, Board, Question, Value
 from bamstudio.service.cases.sharing import Budget, Need, SharedAnswers
-from bamstudio.service.writer import Writer
+from bamstudio.service.writer import UnavailableError, Writer
 
 _PATIENCE_SECONDS = 0.5
-_FEW_EVENTS, _PATIENCE_WITH_FEW = 20_000, 15
+_LONGEST_SECONDS = 15
+"""The window waits for 20 seconds."""
+_FEW_EVENTS = 20_000
 """A service that has had no more events than this counts quickly, so its answers are always waited for."""
-_OF_WRITER, _OF_MIRROR = Budget(0.02, 30), Budget(0.5, 15)
+_OF_WRITER, _OF_MIRROR = Budget(0.02, 30), Budget(0.5, 10)
 
 
-class _Answers(NamedTuple):
+@dataclass
+class _Answers:
     """These are the answers of one service: those of its own engine, and those of the mirror of its store."""
 
     live: SharedAnswers
     mirrored: SharedAnswers
+    changes: int = 0
 
 
 _answers: dict[Writer, _Answers] = {}
@@ -69,14 +72,28 @@ def ask(writer: Writer, case_filter: CaseFilter, query: Query[Value]) -> Answer[
     return _answers_of(writer).mirrored.get(Question(case_filter, query), _need(writer))
 
 
+def present_figures(writer: Writer, gadgets: Sequence[Gadget]) -> Board:
+    """Return the figures of all cases as they are now. After a long wait, some may say that they are still counting."""
+    need = _need(writer)._replace(patience=_LONGEST_SECONDS, is_strict=True)
+    answer: Answer[Board] = _answers_of(writer).live.get(Question(CaseFilter(), tuple(gadgets)), need)
+    if not answer.value or answer.age:
+        raise UnavailableError("The service is too busy to count its figures. Try again.")
+    return answer.value
+
+
+def outdate(writer: Writer) -> None:
+    """Have all answers worked out again, since the store has changed without an event."""
+    _answers_of(writer).changes += 1
+
+
 def forget(writer: Writer) -> None:
-    """Drop all that is remembered of cases that have just been deleted from the store. Any thread may call this."""
-    for answers in _answers.get(writer, ()):
-        answers.forget()
+    """Drop all that is remembered of a case that has just been erased from the store."""
+    answers = _answers_of(writer)
+    answers.live.forget()
+    answers.mirrored.forget()
 
 
 def _answers_of(writer: Writer) -> _Answers:
-    writer.require_open()
     with _lock:
         if writer not in _answers:
             live, mirrored = LiveFigures(writer), MirrorProcess(writer)
@@ -87,8 +104,9 @@ def _answers_of(writer: Writer) -> _Answers:
 
 
 def _need(writer: Writer) -> Need:
-    statistics = writer.status.statistics
+    writer.require_open()
+    statistics, changes = writer.status.statistics, _answers_of(writer).changes
     events = sum(statistics["events"].values())
-    version = events, *(statistics[name] for name in ("clock", "active_instances", "alerts", "resubmitted"))
+    version = events, changes, *(statistics[name] for name in ("clock", "active_instances", "alerts", "resubmitted"))
     has_few = events <= _FEW_EVENTS
-    return Need(version, _PATIENCE_WITH_FEW if has_few else _PATIENCE_SECONDS, is_strict=has_few)
+    return Need(version, _LONGEST_SECONDS if has_few else _PATIENCE_SECONDS, is_strict=has_few)

@@ -15,11 +15,13 @@ from bamstudio.explore.case_log import CaseLog
 from bamstudio.explore.queries import CaseLogs
 from bamstudio.expressions.local_times import localized
 from bamstudio.model import kinds
+from bamstudio.project.digest import digest_of
 from bamstudio.project.loading import Project
 from bamstudio.runtime.engine import Engine, EngineOptions
 from bamstudio.runtime.instances import Instance
 from bamstudio.service.cases.questions import Answer, Board, Progress, Question
 from bamstudio.service.cases.stored_steps import StoredSteps
+from bamstudio.service.changes.record import read_record
 from bamstudio.service.store.connecting import Store
 from bamstudio.service.store.evicted_instances import CHUNK
 from bamstudio.service.store.schema import ALERTS, HAS_KEY, INBOX, INSTANCES, NO_KEY, read_note
@@ -29,7 +31,7 @@ from bamstudio.service.store.value_json import decode
 
 
 class Mirror:
-    """A mirror has every kept instance of a store, as of its last update. An update reads only those that have changed."""
+    """A mirror has every kept instance of a store, as of its last update, which reads only what has changed."""
 
     def __init__(self, project: Project, store: Store) -> None:
         self._store = store
@@ -45,6 +47,13 @@ class Mirror:
         self._removed = Counter[str]()
         """This counts the dropped and erased instances of each context."""
         self._mark: int | None = None
+        with store.snapshot() as connection:
+            record = read_record(connection)
+        self._has_other_files = bool(record and record.digest != digest_of(project))
+
+    @property
+    def size(self) -> int:
+        return len(self._instances)
 
     def update(self, progress: Progress) -> None:
         """Read what has changed in the store. After an error, the mirror must not be used again."""
@@ -83,13 +92,15 @@ class Mirror:
     def _limits(self, log: CaseLog) -> tuple[str, ...]:
         limits, incomplete = [], self._steps.incomplete
         if removed := self._removed[log.context.id]:
-            limits.append(f"This covers only the kept cases, and leaves out {removed:,} that were dropped or erased.")
+            limits.append(f"This covers only the kept cases, and leaves out {removed:,} dropped or erased.")
         elif self._removed.total():
             limits.append("This covers only the kept instances. Some of other contexts were dropped or erased.")
         if count := incomplete and sum(instance.number in incomplete for instance in log.instances):
             limits.append(
                 f"Until a rebuild, the activities of {counted(count, 'case')} from before an upgrade are missing."
             )
+        if self._has_other_files:
+            limits.append("A table or a code file has changed since the service started, and this uses the new one.")
         return tuple(limits)
 
     def _read_instances(self, connection: Connection) -> tuple[list[int], set[int]]:

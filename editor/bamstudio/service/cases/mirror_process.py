@@ -22,6 +22,8 @@ from bamstudio.service.processor import Processor
 from bamstudio.service.store.connecting import Store, cause_of
 from bamstudio.service.writer import UnavailableError, Writer
 
+_MANY_INSTANCES, _NICENESS = 20_000, 10
+
 
 class MirrorProcess:
     """This is the source of all answers that need single cases. Its process runs only while they are asked for."""
@@ -95,7 +97,7 @@ def _serve(connection: Connection, source: ProjectSource, location: str) -> None
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the service, which ends this process.
     sys.stdout = sys.stderr
     garbage_collection.tune(garbage_collection.SIMULATION)
-    mirror = None
+    mirror, has_given_way = None, sys.platform == "win32"
     with suppress(EOFError, ConnectionError):
         while True:
             message, began = connection.recv(), time.process_time()
@@ -112,4 +114,6 @@ def _serve(connection: Connection, source: ProjectSource, location: str) -> None
                 result = UnavailableError(f"The store cannot be read: {cause_of(error)}. Try again.")
             except Exception:
                 result = RuntimeError(traceback.format_exc())
+            if mirror and mirror.size > _MANY_INSTANCES and not has_given_way:
+                has_given_way = bool(os.nice(_NICENESS))  # If cores are short, events go first.
             connection.send((result, time.process_time() - began))

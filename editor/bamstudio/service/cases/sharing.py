@@ -119,7 +119,7 @@ class SharedAnswers:
             return kept.answer if is_current(kept) else replace(kept.answer, age=time.monotonic() - kept.read.time)
 
     def forget(self) -> None:
-        """Drop all answers, and use no case again that was read before now."""
+        """Drop all answers, and have the source free the cases that it has read."""
         with self._changed:
             self._forgotten = time.monotonic()
             self._kept.clear()
@@ -148,21 +148,20 @@ class SharedAnswers:
                     self._read = None
                     self._cost += self._source.update()
                     self._read = read
-                if question:
-                    answer, cost = self._source.answer(question)
-                    self._cost += cost
-                    self._keep(question, _Kept(read if self._source.is_live else self._read or read, answer))
+                answer, cost = self._source.answer(question)
+                self._cost += cost
+                self._keep(question, _Kept(read if self._source.is_live else self._read or read, answer))
             except Exception as error:  # The requests that wait for this question raise it.
-                if question:
-                    self._keep(question, _Kept(read, None, error))
+                self._keep(question, _Kept(read, None, error))
 
-    def _next(self) -> tuple[Question | None, bool] | None:
+    def _next(self) -> tuple[Question, bool] | None:
         """Wait for the next question, and say whether to update the cases first. Return None when it is time to end."""
         with self._changed:
             idle_at = time.monotonic() + _IDLE_SECONDS
             while not self._stopping.is_set() and (self._waiting or time.monotonic() < idle_at):
                 if self._read and self._read.time < self._forgotten:
-                    return None, True
+                    self._source.close()
+                    self._read = None
                 if step := self._next_urgent() or self._next_in_round():
                     return step
                 self._changed.wait(_TICK_SECONDS)
@@ -203,9 +202,9 @@ class SharedAnswers:
             self._kept[question] = kept
             if len(self._kept) > _MOST_KEPT:
                 del self._kept[next(iter(self._kept))]
-            waiting = self._waiting.get(question)
-            if kept.answer and kept.answer.is_counting:
+            waiting = self._waiting.pop(question, None)
+            if is_counting := kept.answer and kept.answer.is_counting:
                 self._round = [question, *(other for other in self._round if other != question)]
-            elif waiting and not (waiting.is_strict and waiting.asked.time > kept.read.time):
-                del self._waiting[question]
+            if waiting and (is_counting or (waiting.is_strict and waiting.asked.time > kept.read.time)):
+                self._waiting[question] = waiting  # It now comes last, so that questions take turns.
             self._changed.notify_all()

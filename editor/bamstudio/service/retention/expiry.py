@@ -12,6 +12,7 @@ from bamstudio.dashboard.figures import MOST_ROWS
 from bamstudio.model.periods import EARLIEST
 from bamstudio.service import long_reads
 from bamstudio.service.alerts.api import AlertState
+from bamstudio.service.cases import answers
 from bamstudio.service.processor import Processor
 from bamstudio.service.retention.dropped import DROPPED, fingerprint
 from bamstudio.service.retention.reducing import reduce_instances
@@ -41,11 +42,13 @@ def expire(writer: Writer) -> None:
         due = select(INSTANCES.c.number).where(is_old, HAS_KEY, _HAS_NO_OPEN_ALERT)
         for numbers in _steps(writer, due, INSTANCES.c.number):
             writer.call(partial(drop_instances, numbers=numbers))
+            answers.outdate(writer)
     if retention.alerts is not None:
         is_old = ALERTS.c.time < cutoff(retention.alerts)
         due = select(INBOX.c.id).join(ALERTS, ALERTS.c.id == INBOX.c.id).where(is_old, _IS_SETTLED)
         for numbers in _steps(writer, due, INBOX.c.id):
             writer.call(partial(drop_alerts, numbers=numbers))
+            answers.outdate(writer)
 
 
 def drop_instances(processor: Processor, numbers: list[int]) -> None:
