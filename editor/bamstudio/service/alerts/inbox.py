@@ -86,7 +86,7 @@ class Inbox:
         new, self._new = list(self._new.values()), {}
         entries.store(self._connection, new, replacing=False)
         self._counts.update(entry.state for entry in new)
-        for mute in {entry.mute for entry in new} & self.mutes.active.keys():
+        for mute in {entry.mute for entry in new if entry.mute} & self.mutes.active.keys():
             self.mutes.save(self.mutes.active[mute])
         for entry in self.changing(self._unwatched):
             entry.is_watched, (resolution, time) = None, self._unwatched[entry.id]
