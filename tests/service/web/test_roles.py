@@ -64,13 +64,14 @@ def test_each_role_against_each_route(serve, model):
         role, path = needed(route), re.sub("<.*?>", "1", route.rule)
         assert route.role == role, route.rule
         for headers, roles in callers:
-            status, answer = service.request(route.method, path, headers=headers)
+            # The pages' forms take only what a browser says is from those pages.
+            status, answer = service.request(route.method, path, headers=headers | {"Sec-Fetch-Site": "same-origin"})
             answers.append(str(answer))
             if role is None or role in (roles or ()):
                 assert status not in (401, 403, 500), (path, headers)
             else:
                 assert status == (401 if roles is None else 403), (path, headers)
-                assert f"needs the role {role}" in answer["error"]
+                assert f"needs the role {role}" in str(answer)
     assert [service.request("GET", "/nothing", headers=given)[0] for given in ({}, bearer("send"))] == [401, 404]
     assert [service.request(method, "/state")[0] for method in ("OPTIONS", "PUT")] == [401, 401]
     assert "0123456789abcdefghij" not in service.log.read_text() + "".join(answers)
@@ -84,6 +85,23 @@ def test_one_token_protects_all_and_a_browser_is_asked_again_for_one_that_shows_
     service = serve(model, BAMSTUDIO_SEND_TOKEN=SECRETS["send"])
     assert service.request("GET", "/kpis")[0] == 401
     assert service.request("GET", "/", headers=password("send") | {"Accept": "text/html"})[0] == 401
+
+
+def test_a_browser_that_has_the_single_token_handles_alerts_but_cannot_purge(serve, tmp_path, browser):
+    model = version(tmp_path, m.trigger("opened", onEvent="open"), m.outbound("alert", "opened"))
+    service = serve(model, "--clock", "event", **TOKENS)
+    service.post("/events", event("Open", 0), bearer("send"))
+    browser.evaluate(f"location = 'http://Bo:{SECRETS['single']}@127.0.0.1:{service.port}/inbox'")
+    eventually(lambda: "Acknowledge" in browser.text())
+    browser.open(f"{service.url}/inbox?state=open")
+    assert browser.evaluate("[...document.styleSheets].map(sheet => sheet.cssRules.length > 0)") == [True, True]
+    browser.click("button", "Acknowledge")
+    [entry] = eventually(lambda: service.request("GET", "/audit", None, bearer("admin"))[1]["items"])
+    assert (entry["who"], entry["action"]) == ("Bo", "acknowledge")
+    browser.open(f"{service.url}/inbox")
+    for path in ("/purge", "/events"):
+        post = f"{{const r = new XMLHttpRequest(); r.open('POST', '{path}', false); r.send('{{}}'); r.status}}"
+        assert browser.evaluate(post) == 403
 
 
 @pytest.mark.parametrize(

@@ -272,7 +272,7 @@ def test_answers_fit_the_schemas_of_the_description(serve, model):
     settings = "summaries: {steps: {event: Step, by: n, sum: x}}\nhistory_interval: PT1S"
     model.with_name("service.yaml").write_text(settings)
     service = serve(model, "--clock", "event")
-    service.post("/purge", {"to": "2000-01-01"})
+    service.post("/mutes", {"value": "elsewhere", "for": "PT1H"})
     eventually(lambda: service.get("/history")["items"])
     description = service.get("/openapi.json")
     sent = [event("Open"), event("Step", n=2), event("Step", n=0)]

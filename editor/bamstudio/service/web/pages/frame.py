@@ -111,9 +111,9 @@ def error_page(writer: Writer, status: int, message: str) -> Response:
     return render(writer, "error.html", status, may_be_framed=True, heading=heading, message=message)
 
 
-@route("GET /assets/<name>", role=None)
+@route("GET /assets/<name>", role=Role.VIEW)
 def asset(writer: Writer, name: str) -> Any:
-    """Return a style sheet, the script or the icon. They are the same for every service, so anyone may have them."""
+    """Return a style sheet, the script or the icon."""
     if name not in _ASSETS:
         raise MissingError(f"There is no file {quoted(name)}.")
     path, media_type = _ASSETS[name]
