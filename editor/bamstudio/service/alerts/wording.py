@@ -18,8 +18,8 @@ _RESOLUTIONS = {
 
 
 def alert_text(alert: AlertRecord) -> str:
-    """Return the message of a rule's alert, and the fields of any other."""
-    if alert.rule:
+    """Return the message of a rule's alert or of one that has nothing else, and the fields of any other."""
+    if alert.rule or alert.data.keys() == {"message"}:
         return str(alert.data["message"])
     return ", ".join(f"{name}: {readable(value)}" for name, value in alert.data.items())
 
