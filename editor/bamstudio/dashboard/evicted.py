@@ -13,7 +13,7 @@ from bamstudio.runtime.population import Population
 
 _MAX_PIVOTS = 250
 _LARGE = 50_000
-_IDLE_SECONDS = 900
+_WATCHED_SECONDS, _IDLE_SECONDS = 45, 900
 
 
 class EvictedSource(Protocol):
@@ -72,6 +72,19 @@ class Evicted:
                 self._pivots.clear()
                 raise
         return True
+
+    def take(self, context: Context, leaving: list[Instance]) -> None:
+        """Add instances to the pivots that are being watched, before the source counts them as evicted.
+
+        That is several times cheaper than to read them back.
+        """
+        since, count = monotonic() - _WATCHED_SECONDS, self.source.count(context)
+        for key, (used, pivot) in list(self._pivots.items()):
+            if used > since and pivot.context is context and pivot.read == count:
+                try:
+                    pivot.add(leaving)
+                except Exception:  # No figure may make an event fail. Its next reader will meet the error.
+                    del self._pivots[key]
 
     def drop_idle(self) -> None:
         """Free the memory of large pivots that nobody has asked for in a while."""

@@ -154,8 +154,10 @@ class Retirer:
     def _take(self, connection: Connection, leaving: list[Instance]) -> None:
         """Add instances to the list of the evicted ones, and to the shares of the KPIs."""
         assert self._instances
+        assert self.evicted
         by_context = _by_context(leaving)
         for context, instances in by_context.items():
+            self.evicted.take(context, instances)
             self._instances.add(context, [instance.number for instance in instances])
         for share in self._shares:
             share.take(by_context[share.aggregate.context], self._engine.now)
