@@ -6,7 +6,7 @@ raise `InputError` for a filter that does not fit the model, and `UnavailableErr
 
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from bamstudio.explore.filters import CaseFilter
 from bamstudio.explore.queries import Query
@@ -60,7 +60,8 @@ def figures(writer: Writer, gadgets: Sequence[Gadget], case_filter: CaseFilter) 
         else own
         for gadget, own in zip(gadgets, answer.value.figures, strict=True)
     ]
-    return replace(answer, value=answer.value._replace(figures=merged), age=max(answer.age, of_store.age))
+    board, age = answer.value._replace(figures=merged), max(answer.age, of_store.age)
+    return Answer(board, answer.count, answer.total, answer.clock, answer.limits, is_counting=False, age=age)
 
 
 def ask(writer: Writer, case_filter: CaseFilter, query: Query[Value]) -> Answer[Value]:

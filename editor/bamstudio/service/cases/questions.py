@@ -1,6 +1,7 @@
 """This module defines what pages ask about a service's cases, and what they get back."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from math import ceil
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -12,6 +13,7 @@ from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.sentences.durations import exact_duration
 
 Value = TypeVar("Value")
+_MOST_DRAWN = 3
 _COUNTING = "The cases are still being counted."
 
 
@@ -55,6 +57,15 @@ class Answer(Generic[Value]):
     """This is True while the value, or a figure in it, is missing. Ask again in a second."""
     age: float = 0
     """If the service has moved on since the cases were read, this is the number of seconds since then."""
+    _drawn: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
+
+    def drawn(self, address: str, draw: Callable[[], str]) -> str:
+        """Return the value as it is drawn for an address. Requests share that too, since drawing is slow."""
+        if (text := self._drawn.get(address)) is None:
+            if len(self._drawn) >= _MOST_DRAWN:
+                self._drawn.clear()
+            text = self._drawn[address] = draw()
+        return text
 
     @property
     def notes(self) -> list[str]:

@@ -47,11 +47,15 @@ def gadget(writer: Writer, number: int) -> Response:
 def _page(writer: Writer, path: str, numbered: Mapping[int, Gadget]) -> Response:
     project = writer.options.project
     bar, gadgets = FilterBar(project, path), [_with_chosen_grain(*pair) for pair in numbered.items()]
-    answer, cards = answers.figures(writer, gadgets, bar.filter), None
-    if answer.value:
+    answer = answers.figures(writer, gadgets, bar.filter)
+
+    def draw() -> str:
+        assert answer.value
         figures = answer.value.figures
         links = [_links(bar, *card) for card in zip(numbered, gadgets, figures, strict=True)]
-        cards = markup(rows_of_cards(project, gadgets, figures, links))
+        return markup(rows_of_cards(project, gadgets, figures, links))
+
+    cards = answer.value and answer.drawn(request.full_path, draw)
     values = {"bar": bar, "kept": bar.parameters, "answer": answer, "cards": cards}
     return render(writer, "dashboard.html", 200, True, tab="", **values)
 
