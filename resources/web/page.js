@@ -34,7 +34,8 @@ function hasDraft(node) {
 
 // Elements that stay in order are not moved, because a move takes their focus and their scrolling.
 function updateChildren(parent, freshParent) {
-  const present = Map.groupBy([...parent.childNodes], keyOf);
+  const present = new Map();
+  for (const node of parent.childNodes) present.get(keyOf(node))?.push(node) ?? present.set(keyOf(node), [node]);
   const pairs = [...freshParent.childNodes].map((fresh) => [present.get(keyOf(fresh))?.shift(), fresh]);
   for (const gone of [...present.values()].flat()) {
     if (hasDraft(gone)) gone.classList.add("outdated");
@@ -98,7 +99,8 @@ async function refresh() {
 async function post(form, button) {
   let reason = "The service does not answer. Try again.";
   try {
-    const body = new URLSearchParams(new FormData(form, button));
+    const body = new URLSearchParams(new FormData(form));
+    if (button.name) body.set(button.name, button.value);
     const [answer, page] = await ask(form.getAttribute("action"), { method: "POST", body });
     if (answer.ok) {
       posts += 1;

@@ -21,6 +21,7 @@ from bamstudio.explore.filters import HasValue
 from bamstudio.simulator.inputs import RunOptions
 from tests.support import drafting, rule_forms, tutorial
 from tests.support import models as m
+from tests.support.browser import Browser
 from tests.support.canvas_driver import CanvasDriver
 from tests.support.folders import ROOT
 from tests.support.live_canvas import LiveCanvas
@@ -526,3 +527,19 @@ def test_variants_and_causes(user, tmp_path):
         user.click_tab(mode.tabs, title)
         user.wait(lambda view=view: view.table.rows)
         take(user, title.lower(), mode, partial(QRect, 0, 0, mode.width(), height))
+
+
+def test_web_page(tmp_path):
+    folder = shutil.copytree(ROOT / "models/service-desk", tmp_path / "desk")
+    rows = csv.DictReader((folder / "spring.csv").read_text().splitlines())
+    events = [{"type": row.pop("type"), "time": row.pop("time"), "data": row} for row in rows]
+    service = Service(folder / "ServiceDesk.mm", tmp_path / "log", "--clock", "event").start()
+    browser = Browser(tmp_path / "profile")
+    try:
+        service.post("/events", [each for each in events if each["time"] < "2026-04-08T11"])
+        browser.emulate(1100, 720)
+        browser.open(f"{service.url}/case?context=Ticket&key=T-1090")
+        browser.save_picture(DOCS / "images/web-case.png")
+    finally:
+        browser.close()
+        service.discard()

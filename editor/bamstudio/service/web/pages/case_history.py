@@ -56,7 +56,7 @@ def history_of(view: View, instance: Instance, before: int) -> CaseHistory:
 def _steps(rows: Any, instance: Instance) -> Iterator[CaseStep]:
     context = instance.context
     members = {member.id: member for member in context.members}
-    timers = {f"timer {element.id}": f"time is up: {element.name}" for element in context.element.walk()}
+    timers = {f"timer {element.id}": f"timer of {element.name}" for element in context.element.walk()}
     for row in rows:
         stored, clock = decode(row.changes), from_microseconds(row.time)
         changes = {

@@ -51,6 +51,7 @@ class _Verdict(NamedTuple):
     verdict: str | None
     sentence: str
     facts: list[tuple[str, Any]]
+    counts_working_time: bool
 
 
 class _Relatives(NamedTuple):
@@ -155,10 +156,11 @@ def _verdict(rule: Rule, instance: Instance, now: datetime, project: Project) ->
         facts["Paused at" if is_paused else "Counted so far"] = length(rule.stopwatch.read(values, now))
         facts["Due"] = due_time(rule, instance)
     elif isinstance(rule, Promise):
-        facts["Took"] = length(values[rule.took])
+        facts["Latest round" if values[rule.rounds] > 1 else "Took"] = length(values[rule.took])
     if isinstance(rule, Promise) and values[rule.rounds] > 1:
         facts["Rounds kept"] = f"{readable(values[rule.kept])} of {readable(values[rule.rounds])}"
     if (values[rule.violations] or 0) > 1:
         facts["Violations"] = values[rule.violations]
     known = [(name, fact) for name, fact in facts.items() if fact is not None]
-    return _Verdict(rule.element.name, values[rule.verdict], summary(rule.element, project.causes), known)
+    sentence = summary(rule.element, project.causes)
+    return _Verdict(rule.element.name, values[rule.verdict], sentence, known, bool(rule.calendar and known))

@@ -92,6 +92,8 @@ def _links(bar: FilterBar, number: int, shown: Gadget, figure: Figure) -> CardLi
 
 def _picked(bar: FilterBar, picked: Gadget) -> str:
     """Add a group to the filter. For a whole figure, or a group that is already chosen, list the cases."""
+    if not bar.contexts:
+        return ""
     chosen = narrowed(bar.filter, picked, bar.project)
     if picked.within and chosen.conditions != bar.filter.conditions:
         return bar.link_with(chosen)

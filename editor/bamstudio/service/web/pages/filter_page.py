@@ -112,7 +112,6 @@ class _Form:
             "high": request.args.get("high", high),
             "example": EXAMPLES[self.subject.type],
             "spans": [(words, self._bar.link_with(self._with(conditions))) for words, conditions in spans],
-            "answer": None,
         }
 
     def options(self, writer: Writer) -> dict[str, Any]:

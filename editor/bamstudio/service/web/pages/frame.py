@@ -81,6 +81,7 @@ def render(writer: Writer, template: str, status: int = 200, may_be_framed: bool
         "refresh": _REFRESH_SECONDS if request.method == "GET" and status in (200, 429, 503) else 0,
         "tab": None,
         "kept": (),
+        "answer": None,
     }
     html = _TEMPLATES.get_template(template).render(frame | values)
     policy = _POLICY if may_be_framed else f"{_POLICY}; frame-ancestors 'none'"
@@ -117,4 +118,4 @@ def asset(writer: Writer, name: str) -> Any:
     if name not in _ASSETS:
         raise MissingError(f"There is no file {quoted(name)}.")
     path, media_type = _ASSETS[name]
-    return Response(_resource(path), headers={"Cache-Control": "max-age=31536000, immutable"}, mimetype=media_type)
+    return Response(_resource(path), headers={"Cache-Control": "private, max-age=31536000"}, mimetype=media_type)

@@ -18,7 +18,7 @@ from bamstudio.service.web.pages.rule_rounds import Mark, rule_marks
 _MARGIN = 2.5
 _MOST_EVENT_LANES, _MOST_VALUE_LANES = 30, 8
 _SHORTEST, _LONGEST_WITH_HOURS = timedelta(minutes=1), timedelta(days=60)
-_AXIS_CHARACTERS = {"wide": 100, "narrow": 42}
+_AXIS_CHARACTERS = {"wide": 100, "narrow": 46}
 
 
 class Placed(NamedTuple):
