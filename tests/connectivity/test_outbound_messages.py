@@ -13,6 +13,7 @@ from bamstudio.connectivity.outbound.messages import MessageWriter
 from bamstudio.connectivity.outbound.notices import Burst, Case
 from bamstudio.connectivity.outbound.selection import Selection
 from bamstudio.document.text import splice
+from bamstudio.editing.flow.selections import delete_nodes
 from bamstudio.editing.refactorings.rename import rename
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.events.event import Event
@@ -172,3 +173,10 @@ def test_a_binding_follows_renames_and_its_sentence_hides_the_hook(snapshot_with
     assert "{{ new }}" in renamed
     assert 'if="new gt 1"' in renamed
     assert "https://hooks.example.org/…" in summary(model.root.by_id["Shop"], snapshot.project.causes)
+
+
+def test_deleting_its_only_rule_does_not_make_a_binding_send_everything(snapshot_with):
+    snapshot = snapshot_with(sending(inner='<bs:sendsRule ref="/M/MDM/Thing/never"/>'))
+    rule = next(each for each in snapshot.project.model.elements if each.id == "never")
+    text, _ = splice(snapshot.text_of(snapshot.path), delete_nodes(snapshot, [rule]).changes[snapshot.path])
+    assert not ProjectSnapshot(snapshot.path, {snapshot.path: text}).can_run

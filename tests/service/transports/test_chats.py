@@ -34,6 +34,7 @@ def test_a_burst_is_one_message_that_a_crash_neither_loses_nor_changes(serve, tm
     [first] = receiver.taken()
     assert "text: &lt;!channel&gt;" in first["text"]
     assert "<https://monitor.example.org/case?context=Thing&amp;key=a|" in first["text"]
+    assert service.request("GET", "/case?context=Thing&key=a")[0] == 200
     service.post("/events", [step(n) for n in range(2, 49)])
     eventually(lambda: counts(service) == (1, 47, 0))
     service.kill()

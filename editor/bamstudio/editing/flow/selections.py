@@ -9,7 +9,7 @@ from bamstudio.editing.edits.structure import is_movable
 from bamstudio.editing.flow.uses import Use, removals
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import InputError, counted
-from bamstudio.model import fields, kinds, rule_kinds
+from bamstudio.model import connectivity_kinds, fields, kinds, rule_kinds
 from bamstudio.model.elements import Element, document_order
 
 
@@ -36,6 +36,8 @@ def delete_nodes(snapshot: ProjectSnapshot, nodes: Sequence[Element]) -> Edit:
 def _is_essential(row: Element) -> bool:
     """Tell whether a figure or a rule would change unnoticed without a row, which therefore stays and is reported."""
     is_only = len(row.owner.of_kind(row.kind)) == 1
+    if row.kind is connectivity_kinds.SENDS_RULE:  # Without its last rule, a binding would send the alerts of all.
+        return is_only
     is_optional_role = row.kind is rule_kinds.FROM or (row.kind, row.owner.kind) == (
         rule_kinds.AFTER,
         rule_kinds.FORBIDS,

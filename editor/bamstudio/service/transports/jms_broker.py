@@ -12,9 +12,10 @@ from itertools import count
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from bamstudio.connectivity.outbound.inert_text import one_line
 from bamstudio.errors import InputError
 from bamstudio.extras import how_to_get
-from bamstudio.service.transports.addresses import Address, one_line
+from bamstudio.service.transports.addresses import Address
 from bamstudio.service.transports.worker import TIMEOUT_SECONDS
 
 _HEARTBEAT_MILLISECONDS = 5_000

@@ -1,7 +1,9 @@
 """This module defines the part of an outbound binding's form that shows a test message and sends it."""
 
+import html
 import json
 import os
+import re
 from concurrent.futures import Future
 from datetime import UTC, datetime
 from threading import Thread
@@ -26,6 +28,7 @@ from bamstudio.validation.problems import Severity
 
 _POLL_MILLISECONDS = 30
 _PREVIEW_HEIGHT = 130
+_SLACK_LINK = re.compile(r"<([^|>]*)\|([^>]*)>")
 
 
 class TrialPanel(QWidget):
@@ -104,7 +107,7 @@ def _trial_message(element: Element, snapshot: ProjectSnapshot) -> tuple[tuple[O
 
 def _preview(binding: OutboundBinding, message: Message) -> str:
     if binding.format == "slack":
-        return str(json.loads(message.text)["text"])
+        return html.unescape(_SLACK_LINK.sub(r"\2: \1", json.loads(message.text)["text"]))
     if binding.format == "teams":
         [attachment] = json.loads(message.text)["attachments"]
         card = attachment["content"]
