@@ -17,7 +17,7 @@ TOPIC = "/endpoints/HttpEventAdaptor/requestInfo"
 GRAINS = ("second", "minute", "hour", "day", "month")
 CARDS = """Object.fromEntries([...document.querySelectorAll('section')].map(card => [
     card.querySelector('h2').innerText,
-    [...card.querySelectorAll('.value, .wide :not(a) > title, tbody tr')]
+    [...card.querySelectorAll('.value, .wide title, tbody tr')]
         .map(each => each.innerText ?? each.textContent),
 ]))"""
 

@@ -539,6 +539,7 @@ def test_web_page(tmp_path):
         service.post("/events", [each for each in events if each["time"] < "2026-04-08T11"])
         browser.emulate(1100, 720)
         browser.open(f"{service.url}/case?context=Ticket&key=T-1090")
+        assert browser.text("h1") == "Ticket T-1090"
         browser.save_picture(DOCS / "images/web-case.png")
     finally:
         browser.close()
