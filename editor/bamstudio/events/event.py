@@ -30,7 +30,7 @@ class Event(msgspec.Struct, gc=False):
     """This time zone applies to the dateTimes in the event's fields that state none."""
     problem_code: ErrorCode | None = None
     raised_by: int = 0
-    """For an alert, this is the number of the instance that emitted it."""
+    """For an alert of an engine that notes its raisers, this is the number of the instance that emitted it."""
 
     @property
     def source(self) -> str:

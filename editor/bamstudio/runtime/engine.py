@@ -53,6 +53,8 @@ class EngineOptions:
     """This lets timers skip tests that could change nothing. Tests turn it off to show that results are the same."""
     records_activity: bool = False
     """This has the engine fill an `ActivityLog`, whose owner must mark each commit in it."""
+    notes_raisers: bool = False
+    """This has each alert name the instance that raised it, as recording the activity does too."""
     records_steps: bool = False
     """This has each instance keep its steps, which Explore reads."""
 
@@ -108,6 +110,7 @@ class Engine:
             self.kpis.read,
             self.undelivered.reached,
             self.activity,
+            options.notes_raisers,
         )
         self._programs: dict[bool, Program] = {}
         self.set_tracing(False)

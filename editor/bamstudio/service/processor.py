@@ -49,7 +49,8 @@ class Processor:
         """This is true while the publisher has got further than the store."""
         self.is_outdated = False
         """This is true once the store has changed in a way that only a new processor takes in, as by an erasure."""
-        self.engine = Engine(options.project, EngineOptions(settings.reorder_delay, records_steps=True))
+        engine_options = EngineOptions(settings.reorder_delay, notes_raisers=True, records_steps=True)
+        self.engine = Engine(options.project, engine_options)
         self.recorder = Recorder(self.engine, connection, settings.ended_in_memory)
         self._feeder = Feeder(self.recorder, settings)
         schema.migrate(connection)

@@ -38,6 +38,7 @@ class Linkage:
     reached: dict[str, bool]
     """This has the paths of the inbound events that have been delivered."""
     activity: ActivityLog | None
+    notes_raisers: bool
     emitted: list[Event] = field(default_factory=list)
     """These are the outbound events of the present transaction."""
     unresolved: list[str | Route] = field(default_factory=list)

@@ -69,7 +69,8 @@ class PassageWriter:
 
     def write_raiser(self) -> None:
         """Write code that notes, on the alert that has just been emitted, which instance raised it."""
-        self._source.add(f"{self._source.bind(self._linkage.emitted)}[-1].raised_by = instance.number")
+        if self._log or self._linkage.notes_raisers:
+            self._source.add(f"{self._source.bind(self._linkage.emitted)}[-1].raised_by = instance.number")
 
     def write_watched(self, watcher: Element, test: str = ALWAYS) -> None:
         """Write code that notes, if a test is true, which of the values that a watcher reads have just been updated."""
