@@ -82,11 +82,12 @@ async function refresh() {
   isFetching = true;
   try {
     const [answer, page] = await ask(location.search);
-    if (answer.ok || answer.status === 404 || document.querySelector(".error")) {
+    const hasNews = answer.status === 404 || (answer.ok && !page.querySelector(".unanswered"));
+    if (hasNews || document.querySelector(".error, .unanswered")) {
       if (posts === postsBefore) show(page);
     } else {
       update(document.getElementById("troubles"), page.getElementById("troubles"));
-      sayLost(`${page.querySelector(".error h1").textContent}.`);
+      sayLost(answer.ok ? page.getElementById("notes").textContent : `${page.querySelector("h1").textContent}.`);
     }
   } catch {
     sayLost("The service does not answer.");
