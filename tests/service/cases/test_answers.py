@@ -18,13 +18,17 @@ from bamstudio.events.event import Event
 from bamstudio.explore.case_list import CasePage, Listing
 from bamstudio.explore.filter_choices import Extremes, FoundConditions, Path, PathChoices, ValueChoices
 from bamstudio.explore.filters import CaseFilter, FollowsVariant, HasValue, InRange, PassesThrough
+from bamstudio.explore.queries import CaseLogs
 from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.project.formats.service_settings import ServiceSettings
 from bamstudio.project.loading import load_project
 from bamstudio.replay.inputs import Advance, Send
+from bamstudio.runtime.engine import Engine, EngineOptions
 from bamstudio.service.batches import Batch
 from bamstudio.service.cases import answers
 from bamstudio.service.cases.address import filter_of, query_of
+from bamstudio.service.cases.mirror import Mirror
+from bamstudio.service.cases.questions import Progress
 from bamstudio.service.options import ServiceOptions
 from bamstudio.service.retention.expiry import drop_instances
 from bamstudio.service.retention.jobs import erase
@@ -34,6 +38,7 @@ from bamstudio.service.store.schema import HISTORY, INBOX, INSTANCES
 from bamstudio.service.store.value_json import decode, encode
 from bamstudio.service.writer import Writer
 from tests.dashboard.test_filtered_figures import GADGETS, START, random_conditions, random_inputs
+from tests.support import models as m
 from tests.support.filtered_model import write_filtered_model
 from tests.support.serving import eventually
 from tests.support.simulating import Simulating
@@ -175,3 +180,36 @@ def test_dropped_and_erased_cases_leave_the_lists_but_not_the_totals(model, tmp_
         assert listed() == (["second", "third"], [note.format(1)])
         erase(writer, "Thing", ["third"], "someone")
         assert listed() == (["second"], [note.format(2)])
+
+
+def test_named_activities_with_starts_and_late_events_give_the_windows_steps(tmp_path):
+    named = {"bs:activity": "open/extendedData/text", "bs:lifecycle": "open/extendedData/part"}
+    context = m.context(
+        "Thing",
+        m.inbound("open", creates=True, oneCorrelationMatch="deliverEvent"),
+        m.key("open/extendedData/id"),
+        **named,
+    )
+    model, random = m.write_model(tmp_path, context), Random(SEED)
+    events = [
+        Event(
+            "Open",
+            START + timedelta(minutes=minute - random.randrange(9)),
+            {
+                "id": random.choice("abcdef"),
+                "text": random.choice(["check", "pay", None]),
+                "part": random.choice(["START", "complete", "assign", None]),
+            },
+        )
+        for minute in range(90)
+    ]
+    engine = Engine(load_project(model), EngineOptions(records_steps=True))
+    engine.replay(events)
+    expected = CaseLogs(engine).log(CaseFilter())
+    with running(model, str(tmp_path / "store.sqlite")) as writer:
+        mirror = Mirror(writer.options.project, writer.store)
+        for part in (events[:40], events[40:]):
+            writer.submit(Batch(part))
+            mirror.update(Progress(writer.read(lambda processor: processor.recorder.seal()), None, []))
+        assert mirror._logs.log(CaseFilter()).steps.rows() == expected.steps.rows()
+    assert expected.steps["started"].count() > 3
