@@ -26,6 +26,7 @@ MEMBERS = (
     m.metric("remark", "string", "step/extendedData/text"),
     m.metric("weight", "integer", "open/extendedData/n"),
     m.outbound("farewell", "ends", id="key", text="remark"),
+    m.outbound("nameless", "ends", n="1"),
 )
 KPIS = (
     s.kpi("cases", s.aggregate("count", "key"), type="integer"),
@@ -35,7 +36,10 @@ KPIS = (
     s.kpi("lately", s.aggregate("count", "key", s.during("rolling", numPeriods=3, periodType="hours")), type="integer"),
 )
 CUBE = s.cubes(s.cube(s.measure("sum_x", "sum", "x"), s.dimension("team", "text"), s.dimension("when", "at")))
-DEAD_HOOK = bound("outbound", "hook", "http", url="http://127.0.0.1:{port}/")
+DEAD_HOOKS = "".join(
+    bound("outbound", name, "http", format=format, url="http://127.0.0.1:{port}/")
+    for name, format in (("hook", "json"), ("chat", "slack"))
+)
 
 
 def write_cases(folder, *more_kpis, settings="", members=(), more=""):

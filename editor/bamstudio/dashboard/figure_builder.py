@@ -84,7 +84,7 @@ class FigureBuilder:
                     figure = alerts_figure(alerts, alert_count, self._coverage) if is_alerts else self._figure(gadget)
                 figure = self._with_coverage(figure, gadget)
                 if self.is_incomplete(gadget):
-                    figure = figure._replace(note=f"{_INCOMPLETE} {figure.note}".strip())
+                    figure = as_incomplete(figure)
             except InputError as error:
                 figure = Figure(gadget.source_id, None, error.message, is_broken=True)
             figures.append(figure._replace(title=gadget.title or figure.title[:1].upper() + figure.title[1:]))
@@ -199,6 +199,10 @@ class FigureBuilder:
             "The filter leaves no instance." if self._coverage.selection.conditions else "There is no instance yet."
         )
         return Figure(diagram.context.name, diagrams if diagrams.drawn else None, "" if diagrams.drawn else nothing)
+
+
+def as_incomplete(figure: Figure) -> Figure:
+    return figure._replace(note=f"{_INCOMPLETE} {figure.note}".strip())
 
 
 def _is_of_trend(gadget: Gadget) -> bool:

@@ -8,7 +8,7 @@ from bamstudio.service.store.backups import back_up, restore
 from bamstudio.service.store.connecting import Store
 from tests.support import models as m
 from tests.support import summaries as s
-from tests.support.erasing import DEAD_HOOK, event, life, places_with, totals, write_cases
+from tests.support.erasing import DEAD_HOOKS, event, life, places_with, totals, write_cases
 from tests.support.serving import Service, eventually, json_lines
 
 KEY, NAME = "zq-secret-key", "Zqsecret Person"
@@ -49,8 +49,8 @@ def silent_port():
 @pytest.mark.parametrize("retention", ["", "retention: {ended_instances: PT0S, every: PT0S}"], ids=["kept", "dropped"])
 def test_no_trace_is_left_and_totals_stay(serve, store, tmp_path, silent_port, retention):
     folder = tmp_path / "model"
-    settings = f"{SUMMARIES}ended_in_memory: 2\n{retention}"
-    model = write_cases(folder, settings=settings, more=DEAD_HOOK.format(port=silent_port))
+    settings = f"{SUMMARIES}public_url: http://127.0.0.1/\nended_in_memory: 2\n{retention}"
+    model = write_cases(folder, settings=settings, more=DEAD_HOOKS.format(port=silent_port))
     options = "--store", store, "--clock", "event"
     service = serve(model, *options)
     fill(service)
@@ -66,14 +66,17 @@ def test_no_trace_is_left_and_totals_stay(serve, store, tmp_path, silent_port, r
         service.post("/alerts/resolve", {"up_to": alerts[-1]["id"]})
         eventually(lambda: not service.get("/instances")["items"])
     before, backlog = totals(service), service.get("/status")["bindings"]["hook"]["backlog"]
-    assert {"bam_alerts", "bam_failures", "bam_identities", "bam_outbox", "summary_each"} < set(traces(store, folder))
+    assert {"bam_alerts", "bam_failures", "bam_identities", "bam_outbox", "bam_outbox_cases", "summary_each"} < set(
+        traces(store, folder)
+    )
 
     erased = service.post("/erase", CASE)
 
     assert erased == {"instances": 4, "events": 8, "archived_events": 5, "alerts": len(own), "mentions_left": 0}
     assert traces(store, folder) == []
     assert totals(service) == before
-    assert service.get("/status")["bindings"]["hook"]["backlog"] == backlog - len(own)
+    alike = 2  # Other cases ended at the same times, and have the very same message without a key.
+    assert service.get("/status")["bindings"]["hook"]["backlog"] == backlog - len(own) + alike
     assert [one["id"] for one in service.get("/alerts?limit=1000")["items"]] == other
     assert service.get(f"/alerts/{other[0]}")["note"]["text"] == "Like (removed), really"
     assert [mute["value"] for mute in service.get("/mutes")["items"]] == ["north"]
@@ -129,12 +132,15 @@ def test_a_kill_half_way_leaves_all_or_nothing(serve, store, tmp_path, victim, i
 
 def test_only_the_case_itself_goes(serve, store, tmp_path):
     """A short key is also another case's text, and one event reaches all cases."""
-    everyone = m.inbound("all", type="Alert", match="key != ''", multipleCorrelationMatches="deliverToAll")
+    everyone = m.inbound(
+        "all",
+        type="Alert",
+        accepts="all/extendedData/text = 'strike'",
+        match="key != ''",
+        multipleCorrelationMatches="deliverToAll",
+    )
     members = everyone, m.metric("news", "string", "all/extendedData/text")
     model = write_cases(tmp_path / "model", settings=SUMMARIES, members=members)
-    model.write_text(
-        model.read_text().replace('id="farewell" extensionName="Alert"', 'id="farewell" extensionName="Add"')
-    )
     service = serve(model, "--store", store, "--clock", "event")
     broadcast = event("Alert", "none", 10, text="strike")
     send(service, life("17", 0), life("18", 0, text="17"), life("170", 0, closes=False), [broadcast])

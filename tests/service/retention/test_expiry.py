@@ -11,7 +11,8 @@ from sqlalchemy import func, select
 
 from bamstudio.errors import ErrorCode, InputError
 from bamstudio.events.event import Event
-from bamstudio.project.formats.dashboard_layout import Gadget
+from bamstudio.project.folders import dashboard_file
+from bamstudio.project.formats.dashboard_layout import Gadget, layout_text
 from bamstudio.project.formats.service_settings import ServiceSettings, read_settings
 from bamstudio.project.loading import load_project
 from bamstudio.service.alerts.api import Resolution
@@ -160,3 +161,21 @@ def test_the_default_keeps_everything_and_a_wrong_setting_is_refused(tmp_path):
     for wrong in ("retention: P30D", "retention: {instances: P1D}", "retention: {alerts: -P1D}"):
         with pytest.raises(InputError):
             retention(wrong)
+
+
+def test_a_query_keeps_the_columns_that_it_names_and_a_later_one_says_what_it_lacks(serve, tmp_path):
+    model = write_cases(tmp_path / "model", settings="retention: {ended_instances: PT0S, every: PT0S}")
+
+    def start(column, *options):
+        gadget = Gadget("tile", query=f"select 7000 + count({column}) as cases from context_thing")
+        dashboard_file(model).write_text(layout_text([gadget]))
+        return serve(model, "--clock", "event", *options)
+
+    service = start("weight")
+    service.post("/events", json_lines([*life("old", 0), *life("new", 100, closes=False)]))
+    service.post("/alerts/resolve", {"up_to": 100})
+    eventually(lambda: len(service.get("/instances?context=Thing")["items"]) == 1)
+    assert "7,002" in (page := service.get("/"))
+    assert "Incomplete" not in page
+    service.stop()
+    assert "Incomplete" in start("remark", "--accept-loss").get("/")

@@ -4,6 +4,8 @@ import time
 from collections.abc import Sequence
 from functools import partial
 
+from bamstudio.dashboard.figure_builder import as_incomplete
+from bamstudio.dashboard.figures import Figure
 from bamstudio.dashboard.html_page import subtitle_of
 from bamstudio.explore.columns import context_named
 from bamstudio.expressions.local_times import localized
@@ -37,11 +39,17 @@ class LiveFigures:
         assert answer.value
         for position, gadget in enumerate(gadgets):
             if gadget.query:
-                answer.value.figures[position] = query_figure(writer.store, gadget)
+                answer.value.figures[position] = _of_query(writer, gadget)
         return answer, cost
 
     def close(self) -> None:
         """Do nothing, since the engine frees its own totals when nobody reads them."""
+
+
+def _of_query(writer: Writer, gadget: Gadget) -> Figure:
+    figure, may_lack = query_figure(writer.store, gadget), writer.status.statistics["incomplete_figures"]
+    is_incomplete = may_lack and writer.read(lambda processor: processor.losses.affect(gadget))
+    return as_incomplete(figure) if is_incomplete else figure
 
 
 def _slice(gadgets: Sequence[Gadget], context_id: str, processor: Processor) -> tuple[Answer[Board], float]:

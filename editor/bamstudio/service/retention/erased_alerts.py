@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import UTC, datetime
+from typing import Any
 
 from sqlalchemy import select
 
@@ -12,17 +13,19 @@ from bamstudio.service.processor import Processor
 from bamstudio.service.retention.case_key import REMOVED, CaseKey
 from bamstudio.service.retention.finding import Case
 from bamstudio.service.retention.reducing import in_chunks
+from bamstudio.service.store.outbox import CASES
 from bamstudio.service.store.rows import put_rows
 from bamstudio.service.store.schema import ALERTS, INBOX, OUTBOX
 from bamstudio.service.store.stored_events import event_of
-from bamstudio.service.store.value_json import encode
+from bamstudio.service.store.value_json import decode, encode
 
 _ALERTS = select(INBOX.c.id, INBOX.c.instance, ALERTS.c.body).join(ALERTS, ALERTS.c.id == INBOX.c.id)
 
 
 def erase_alerts(processor: Processor, case: Case) -> tuple[int, int]:
     """Delete a case's alerts and their unsent messages. Return their number, and that of others that mention it."""
-    connection, key, own, mentions = processor.connection, case.key, {}, 0
+    connection, key, mentions = processor.connection, case.key, 0
+    own: dict[int, str] = {}
     for numbers in in_chunks(list(case.numbers)):
         own |= {row.id: row.body for row in connection.execute(_ALERTS.where(INBOX.c.instance.in_(numbers)))}
     for row in connection.execute(_ALERTS.where(key.may_be_in(ALERTS.c.body)), execution_options={"yield_per": 2_000}):
@@ -33,11 +36,7 @@ def erase_alerts(processor: Processor, case: Case) -> tuple[int, int]:
                 mentions += 1
     for numbers in in_chunks(list(own)):
         processor.recorder.inbox.delete(INBOX.c.id.in_(numbers))
-    bodies = set(own.values())
-    unsent = connection.execute(select(OUTBOX), execution_options={"yield_per": 2_000})
-    for row in [row for row in unsent if row.body in bodies or _is_about(key, row.body)]:
-        if not connection.scalar(select(ALERTS.c.id).where(ALERTS.c.body == row.body).limit(1)):  # It is another's.
-            processor.outbox.discard(row.binding, row.id)
+    _discard_messages(processor, case, set(own.values()))
     return len(own), mentions
 
 
@@ -65,6 +64,22 @@ def erase_mutes(processor: Processor, key: CaseKey, is_own: Callable[[str], bool
         mute.note = key.struck_from(mute.note)
         if mute != mute_of(body):
             put_rows(connection, MUTES, [(mute.id, int(bool(mute.ended)), encode(mute).decode())], replacing=True)
+
+
+def _discard_messages(processor: Processor, case: Case, bodies: set[str]) -> None:
+    """Delete a case's unsent messages. Those that name no case are known by their bodies."""
+    key, contexts = case.key, {case.key.context_id, *(row.context for row in case.instances)}
+
+    def is_own(row: Any) -> bool:
+        if row.key and (parts := decode(row.key)):
+            return row.context in contexts and parts[: len(key.texts)] == key.texts
+        return row.body in bodies or _is_about(key, row.body)
+
+    query = select(OUTBOX, CASES.c.context, CASES.c.key).outerjoin(CASES, CASES.c.id == OUTBOX.c.id)
+    for row in list(filter(is_own, processor.connection.execute(query, execution_options={"yield_per": 2_000}))):
+        # A message that another case's alert has word for word reveals nothing, and may be that case's.
+        if row.key or not processor.connection.scalar(select(ALERTS.c.id).where(ALERTS.c.body == row.body).limit(1)):
+            processor.outbox.discard(row.binding, row.id)
 
 
 def _is_about(key: CaseKey, body: str) -> bool:

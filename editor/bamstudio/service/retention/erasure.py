@@ -57,7 +57,7 @@ def erase_from_store(processor: Processor, key: CaseKey, suspects: Sequence[Arch
     processor.publish()  # Summaries count each event before it goes.
     processor.commit()
     found, labels, uses = case.inputs(suspects), Labels(processor, case), processor.losses.uses
-    bodies = dict.fromkeys((row.id, row.body) for row in (*found.stored, *(line.row for line in found.archived)))
+    bodies = {(row.id, row.body) for row in found.stored} | {(line.row.id, line.row.body) for line in found.archived}
     events = [event for _, body in bodies if isinstance(event := input_of(body, 0), Event)]
     texts = set(leaves([[event.data for event in events], [decode(row.state) for row in case.instances]]))
     processor.is_outdated = True

@@ -74,11 +74,12 @@ class Case:
         noted = [line.row for line in archived if line.is_noted]
         shared = self._reaching_others({*suspects, *(row.id for row in noted)})
         going: set[int] = set()
-        for row in sorted([*suspects.values(), *noted], key=lambda row: -row.id):  # Corrections come first.
+        rows: list[Any] = [*suspects.values(), *noted]
+        for row in sorted(rows, key=lambda row: -row.id):  # Corrections come first.
             if row.replaced_by in going or self._belongs(row.body, row.id in self._reached, row.id in shared):
                 going.add(row.id)
         stored = [row for row in suspects.values() if row.id in going]
-        known = {(row.id, row.body): row.id in going for row in (*suspects.values(), *noted)}
+        known = {(row.id, row.body): row.id in going for row in rows}
         lines = [
             line
             for line in archived

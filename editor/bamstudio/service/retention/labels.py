@@ -104,7 +104,7 @@ class Labels:
         shown = substitute(value, number)
         shown = [shown] * len(stored) if isinstance(stored, list) else shown
         for other, (key, state) in earlier.items():
-            changes = {"state": encode([key, state | {value.id: shown}]).decode()}
+            changes: dict[str, Any] = {"state": encode([key, state | {value.id: shown}]).decode()}
             changes["changed"] = self._processor.recorder.counts["commits"]
             self._connection.execute(update(INSTANCES).where(INSTANCES.c.number == other).values(changes))
             self._processor.publisher.publish_instances([other])
