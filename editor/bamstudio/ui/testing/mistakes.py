@@ -51,7 +51,7 @@ class MistakesView(QWidget):
             "Unnoticed mistakes",
             _INVITATION,
             [
-                Column("No test notices when", lambda trial: trial.sentence, 720, self._icon),
+                Column("Mistake that no test notices", lambda trial: trial.sentence, 620, self._icon),
                 Column("Its test", self._state),
             ],
         )
