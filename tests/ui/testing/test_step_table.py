@@ -37,7 +37,8 @@ def test_a_test_is_written_in_the_table_fails_in_problems_and_accepts_the_new_va
     user.open(project)
     user.press("Ctrl+4")
     steps = user.window.modes.tests.steps
-    user.click_button("New test")
+    user.click(steps.table)
+    user.press("Ins")
     user.type("low: cash")
     user.press("Return", "S")
     user.type("Refilled")
@@ -121,7 +122,7 @@ def test_steps_and_tests_are_rearranged_and_every_change_is_undone(user, project
     await_results(user)
     assert cells(user, 0)[0] == ["Setup: Send Refilled with machine M1, cash 9,000"]
     assert cells(user, 1)[0][1] == "Paid_Out has no field 'amont'. Did you mean 'amount'?"
-    assert cells(user, 3)[2] == ["not run"]
+    assert cells(user, 3)[1:] == [["payments: 1", "within 0.50"], ["not run", ""]]
 
     user.click_row(table, 3)
     open_form(user, "Return")

@@ -11,6 +11,7 @@ from bamstudio.errors import InputError
 from bamstudio.events.display import flat_fields
 from bamstudio.expressions import lexical
 from bamstudio.expressions.display import readable
+from bamstudio.expressions.types import Type
 from bamstudio.project.formats.yaml_nodes import YamlNode, parse_yaml
 from bamstudio.replay.inputs import Advance, End, Feed, Send
 from bamstudio.scenarios.scenario_file import read_scenario
@@ -109,6 +110,12 @@ def _sentence(row: StepRow, words: Vocabulary) -> str:
 
 def lines(row: StepRow, words: Vocabulary, result: StepResult | None) -> list[Line]:
     """Return a line for each thing that a step expects, and for each that occurred without being expected."""
+    within = row.action.within if isinstance(row.action, Expect | ExpectKpis | ExpectEvents) else None
+    tolerance = Term("", Type.DURATION if within and within.startswith("P") else None).read(within)
+    return _compared_lines(row, words, result) + [Line(f"within {shown(tolerance)}")] * bool(within)
+
+
+def _compared_lines(row: StepRow, words: Vocabulary, result: StepResult | None) -> list[Line]:
     comparisons = result.comparisons if result else ()
     found = {comparison.path: comparison for comparison in comparisons if comparison.match is not Match.SURPLUS}
     match step := row.action:

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QIcon, QKeyEvent, QKeySequence, QPainter, QPaintEvent
-from PySide6.QtWidgets import QApplication, QTableView
+from PySide6.QtWidgets import QApplication, QTableView, QWidget
 
 from bamstudio.expressions import lexical
 from bamstudio.expressions.display import readable
@@ -158,10 +158,15 @@ class TableView(QTableView, Generic[Row]):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if not self.rows:
-            with QPainter(self.viewport()) as painter:
-                painter.setPen(theme.colour("muted"))
-                area = self.viewport().rect().adjusted(16, 0, -16, 0)
-                painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.when_empty)
+            paint_hint(self.viewport(), self.when_empty)
+
+
+def paint_hint(viewport: QWidget, text: str) -> None:
+    """Paint a text in the middle of a view that has no rows."""
+    with QPainter(viewport) as painter:
+        painter.setPen(theme.colour("muted"))
+        area = viewport.rect().adjusted(16, 0, -16, 0)
+        painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text)
 
 
 def _alignment(is_number: bool) -> Qt.AlignmentFlag:

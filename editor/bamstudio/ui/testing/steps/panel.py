@@ -99,6 +99,7 @@ class StepPanel(QWidget):
             add("Delete the step", "Del", "trash-can-outline", self._delete, lambda: self._row),
             add("Show in the YAML", "Y", "code-braces", self._show_yaml, lambda: self._row or self._error),
         ]
+        self.table.addAction(self.bar.new)
         add("Rename the test", "F2", "", self.bar.focus_name, lambda: self._is_readable)
         self._commands.separate()
         accepting = []
@@ -140,6 +141,7 @@ class StepPanel(QWidget):
             self.editor.drop()
             self.note.clear()
             self.table.setCurrentIndex(self.table.rootIndex())
+            self.table.scrollToTop()
         self._refresh()
 
     def _refresh(self) -> None:
@@ -161,8 +163,6 @@ class StepPanel(QWidget):
         failed = next((at for at, step in enumerate(self._steps) if step.status is StepStatus.FAILED), None)
         if self._seeks_failure and failed is not None:
             self.table.go_to(failed)
-        elif self._row is None:
-            self.table.go_to(len(rows) - 1)
         self._seeks_failure &= self._result is None
         self._commands.update()
 

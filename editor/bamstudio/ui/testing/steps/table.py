@@ -13,7 +13,7 @@ from bamstudio.replay.inputs import Advance, End, Feed, Send
 from bamstudio.scenarios.step_results import StepResult, StepStatus
 from bamstudio.scenarios.steps import Receive
 from bamstudio.ui.kit import icons, widgets
-from bamstudio.ui.kit.table import Index
+from bamstudio.ui.kit.table import Index, paint_hint
 from bamstudio.ui.kit.theme import bold_font, theme
 from bamstudio.validation.problems import Severity
 
@@ -118,10 +118,7 @@ class StepTable(QTreeWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if not self.rows:
-            with QPainter(self.viewport()) as painter:
-                painter.setPen(theme.colour("muted"))
-                area = self.viewport().rect().adjusted(16, 0, -16, 0)
-                painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.when_empty)
+            paint_hint(self.viewport(), self.when_empty)
 
 
 class _CellPainter(QStyledItemDelegate):
