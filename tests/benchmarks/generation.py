@@ -1,6 +1,6 @@
 """This benchmark generates tests for models that have none, and measures them: python -m tests.benchmarks.generation
 
-Give it models to measure those in place of the examples and the shared cases. With --list, it also lists what is missed.
+Give it models to measure those in place of the examples and the shared cases. --list adds what is missed.
 """
 
 import sys

@@ -30,7 +30,7 @@ from bamstudio.scenarios.search.explorer import STEPS, Explorer, Progress, no_pr
 from bamstudio.scenarios.search.facts import FactKind
 from bamstudio.scenarios.search.finding import Happens, PossibleFailure, explored_for, failures_seen
 
-_STEPS_FOR_A_MISTAKE = 5_000
+_STEPS_FOR_A_MISTAKE = 8_000
 _STEPS_FOR_ALL_MISTAKES = 150_000
 _MUTANT_ELEMENTS = 120_000
 """Each mutant is compiled whole, so only as many are tried as have this many elements together."""
@@ -67,6 +67,8 @@ def generate_tests(
     existing = _ExistingTests(project, [read_scenario(path, text) for path, text in scenarios.items()])
     explorer = Explorer(project, seed)
     explorer.explore(2 * STEPS, lambda done, total: progress(_EXPLORING * done // total, _WHOLE))
+    if explorer.missing_outcomes():
+        explorer.explore(2 * STEPS, no_progress, lambda: not explorer.missing_outcomes())
     failures, differences = failures_seen(explorer), Differences(explorer)
     drafter = Drafter(explorer, differences.observer)
     selection = Selection(drafter.for_all_facts(), explorer, differences, drafter.names)
@@ -78,7 +80,7 @@ def generate_tests(
         progress(_EXPLORING + (_WHOLE - _EXPLORING) * position // len(tried), _WHOLE)
         if (changed := mutant.planted_in(project)) and not existing.notice(mutant, changed):
             mistake = Mistake(mutant, differences.observer_of(changed))
-            steps = _STEPS_FOR_A_MISTAKE * (3 if mutant.is_limit else 1) // (1 if spare > 0 else 10)
+            steps = _STEPS_FOR_A_MISTAKE * (2 if mutant.is_limit else 1) // (1 if spare > 0 else 10)
             if not selection.add_mistake(mistake, steps):
                 unnoticed.append(mutant)
                 spare -= mistake.observer.work
@@ -138,7 +140,7 @@ class _ExistingTests:
         return any(test.can_notice(mutant, changed) and test.notices(changed) for test in self.tests)
 
     def lacking(self, drafts: list[Draft]) -> list[Draft]:
-        """Return the drafts that cover or notice something that these tests do not, and have them answer for no more."""
+        """Return the drafts that cover or notice something that these tests do not, with only that as their task."""
         for draft in drafts:
             outcomes = (fact for fact in draft.wanted if fact.kind is FactKind.OUTCOME)
             missed = [fact for fact in outcomes if (fact.element.address, fact.detail) not in self.coverage.seen]

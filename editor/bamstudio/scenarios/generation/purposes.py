@@ -117,8 +117,6 @@ def _hand_over(wanted: Wanted, drafts: list[Draft]) -> bool:
 
 def _is_worth_a_test(fact: Fact, trial: Trial) -> bool:
     """Tell whether to test a fact. Only coverage is worth a test that expects a transaction to fail."""
-    if fact.kind is FactKind.NEAR_LIMIT and fact.detail[1] not in fact.detail[0].sides:
-        return False
     return fact.kind is FactKind.OUTCOME or (fact.kind is not FactKind.FAILS and not trial.undone)
 
 
@@ -131,7 +129,8 @@ def _rank(fact: Fact) -> tuple[int, ...]:
     """Return the place of a fact's own test in the file, or nothing if the fact needs no test of its own."""
     element = fact.element
     if fact.kind is FactKind.NEAR_LIMIT:
-        return 1, element.node.start, 0, fact.detail[1]
+        limit, side = fact.detail
+        return (1, element.node.start, 0, side) if side in limit.sides else ()
     if fact.kind is FactKind.RUNS_OUT or (fact.kind is FactKind.OUTCOME and element.kind in rule_kinds.RULES):
         return 1, element.node.start, -1 if fact.kind is FactKind.RUNS_OUT else 1
     if fact.kind is FactKind.HAPPENS and element.kind is kinds.OUTBOUND:

@@ -8,7 +8,7 @@ from bamstudio.scenarios.generation.names import Names
 from bamstudio.scenarios.search.differences import Differences
 from bamstudio.scenarios.search.explorer import Explorer
 from bamstudio.scenarios.search.facts import FactKind, Wanted
-from bamstudio.scenarios.search.moves import Message, Moves
+from bamstudio.scenarios.search.moves import Moves
 
 FEW_TESTS = 36
 """Beyond this number, tests of the same element are joined."""
@@ -29,7 +29,7 @@ class Selection:
             if self._notices(draft.moves, mistake):
                 draft.mistakes.append(mistake)
                 return True
-        if (moves := self._differences.find(mistake.observer, steps)) is None:
+        if (moves := self._differences.find(mistake.observer, steps, owner)) is None:
             return False
         observed = self._differences.observed(moves)
         if (difference := mistake.observer.difference(moves, observed)) is None:
@@ -43,7 +43,7 @@ class Selection:
         for draft in self.drafts[::-1]:
             if not draft.is_of_limit:
                 self._drop(draft, self._alike(draft) if draft.subjects and draft.wanted else self.drafts)
-        for draft in sorted(self.drafts[::-1], key=lambda draft: not draft.is_of_limit):
+        for draft in sorted(self.drafts, key=lambda draft: draft.is_of_limit)[::-1]:
             shows_both_sides = any(fact.kind is FactKind.RUNS_OUT for fact in list(draft.wanted)[:1])
             if len(self.drafts) > FEW_TESTS and not shows_both_sides:
                 self._drop(draft, self._alike(draft) if draft.is_of_limit else self.drafts)
@@ -83,7 +83,9 @@ class Selection:
 
     def _join(self, first: Draft, second: Draft) -> None:
         """Put the second draft's moves after the first's, with keys of their own, if both then still do their work."""
-        trial = self._explorer.trials.run((*first.moves, *self._with_other_keys(second.moves, first.moves)))
+        trial = self._explorer.trials.run(
+            (*first.moves, *self._explorer.messages.with_other_keys(second.moves, first.moves))
+        )
         wanted, mistakes = first.wanted | second.wanted, first.mistakes + second.mistakes
         is_clean = trial.undone <= first.trial.undone + second.trial.undone
         if is_clean and trial.has(wanted) and all(self._notices(trial.moves, mistake) for mistake in second.mistakes):
@@ -91,19 +93,6 @@ class Selection:
             name = f"{first.name}; {'it ' * rest.startswith(('is ', 'fires', 'does ', 'clears'))}{rest}"
             self.drafts[self.drafts.index(first)] = Draft(name, trial, first.subjects, wanted, mistakes, True)
             self.drafts.remove(second)
-
-    def _with_other_keys(self, moves: Moves, taken: Moves) -> Moves:
-        messages, new_keys = self._explorer.messages, dict[object, object]()
-        changed = list(moves)
-        for position, move in enumerate(moves):
-            for slot in messages.key_slots(move) if isinstance(move, Message) else ():
-                message = changed[position]
-                assert isinstance(message, Message)
-                old = messages.domains[slot].key, dict(message.values)[slot]
-                if old not in new_keys:
-                    new_keys[old] = next(messages.unused_keys(slot, (*taken, *changed[:position])))
-                changed[position] = message.with_value(slot, new_keys[old])
-        return tuple(changed)
 
     def _notices(self, moves: Moves, mistake: Mistake) -> bool:
         return mistake.observer.difference(moves, self._differences.observed(moves)) is not None

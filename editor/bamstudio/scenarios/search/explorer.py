@@ -36,6 +36,7 @@ class Explorer:
         self.messages = Messages(project, sample_events(project), self.start)
         self.variations = Variations(project.analysis, self.messages, self.start, self.random)
         self.best: dict[Fact, Trial] = {}
+        self._extended: set[Fact] = set()
         self._steered: set[tuple[Fact, Moves]] = set()
 
     def explore(self, steps: int, progress: Progress, is_enough: Callable[[], bool] = bool) -> None:
@@ -44,7 +45,8 @@ class Explorer:
             self.run(self.variations.opening(event))
         for number in range(_ROUNDS):
             progress(number, _ROUNDS)
-            end, parents = self.trials.work + steps / _ROUNDS, self.useful_trials()
+            self._extend(self.trials.work + steps / _ROUNDS)
+            end, parents = self.trials.work + steps / _ROUNDS, self._promising_trials()
             while self.trials.work < end:
                 known = len(self.best)
                 trial = self.run(self.varied(parents))
@@ -70,8 +72,11 @@ class Explorer:
     def varied(self, parents: list[Trial]) -> Moves:
         """Return a variation of one of the trials. Long ones are taken less often, as they cost more."""
         parent = self.random.choice(parents)
-        while self.random.random() * parent.work > _SHORT:
-            parent = self.random.choice(parents)
+        for _ in range(_SHORT):
+            if self.random.random() * parent.work > _SHORT:
+                parent = self.random.choice(parents)
+            else:
+                break
         return self.variations.varied(parent, self.random.choice(parents))
 
     def simplest(self, trial: Trial, wanted: Wanted) -> Trial:
@@ -83,11 +88,37 @@ class Explorer:
 
         return self.run(shrunk(trial.moves, works, self.messages))
 
+    def missing_outcomes(self) -> list[Fact]:
+        """Return the outcomes that no trial has had, or none without a failure."""
+        facts = (Fact(FactKind.OUTCOME, element, item.what) for item, element in self.trials.outcomes.items())
+        return [fact for fact in facts if fact not in self.best or self.best[fact].undone]
+
+    def _promising_trials(self) -> list[Trial]:
+        """Return the useful trials. Those that ran an element with a missing outcome make up half of the list."""
+        trials, owners = self.useful_trials(), {fact.element.owner for fact in self.missing_outcomes()}
+        nearby = list(dict.fromkeys(trial for fact, trial in self.best.items() if fact.element.owner in owners))
+        return trials + nearby * (len(trials) // (len(nearby) or 1))
+
+    def _extend(self, end: float) -> None:
+        """Try every kind of message after the trial of each outcome, so that short sequences do not depend on luck."""
+        alphabet = self.messages.alphabet(self.random)
+        owners = {fact.element.owner for fact in self.missing_outcomes()}
+        outcomes = [fact for fact in self.best if fact.kind is FactKind.OUTCOME and fact not in self._extended]
+        done: set[Moves] = set()
+        for fact in sorted(outcomes, key=lambda fact: (fact.element.owner not in owners, self.best[fact].cost)):
+            if self.trials.work > end:
+                break
+            self._extended.add(fact)
+            if (moves := self.best[fact].moves) not in done and len(moves) <= _SHORT:
+                done.add(moves)
+                for message in alphabet:
+                    self.run((*moves, message))
+
     def _steer(self, end: float) -> None:
         limits = list(dict.fromkeys(fact.detail[0] for fact in self.best if fact.kind is FactKind.NEAR_LIMIT))
         self.random.shuffle(limits)
         for limit in limits:
-            for side in limit.sides:
+            for side in dict.fromkeys((*limit.sides, BELOW, ABOVE)):
                 goal = near(limit, side)
                 for own in dict.fromkeys((side, AT, BELOW, ABOVE)):
                     base, reached = self.best.get(near(limit, own)), self.best.get(goal)

@@ -36,6 +36,7 @@ class Variant(StrEnum):
     STAYS_TRUE = "fires only once while its condition stays true"
     AGAIN = "happens a second time"
     AMONG_SEVERAL = "reaches only its own instance"
+    AMONG_OLDER = "reaches only its own instance, though another is older"
     KEEPS = "keeps its value"
     REPLACES = "gets a new value"
     COUNTS_ON = "changes again"
@@ -59,7 +60,11 @@ class Fault(NamedTuple):
 
 
 Wanted = dict[Fact, float]
-"""This has facts, each with a distance. That is 0, except that beside a limit it counts the limit's units from 1."""
+"""This has facts, each with a distance from the ideal, which is usually 0.
+
+Beside a limit, it counts the limit's units from 1. For a map, it counts the other values that equal one of its operands,
+and so could be mistaken for it without a test noticing.
+"""
 
 
 @dataclass(eq=False)
@@ -74,6 +79,8 @@ class Trial:
     """This counts the transactions that were rolled back."""
     dues: list[timedelta] = field(default_factory=list)
     """These are the times from the end of the moves to the next few timers."""
+    held: list[Any] = field(default_factory=list)
+    """These are the values that the newest instances have at the end."""
     work: float = 0
 
     @property
@@ -83,8 +90,8 @@ class Trial:
     def has(self, wanted: Wanted) -> bool:
         return all(fact in self.facts and self.facts[fact] <= distance for fact, distance in wanted.items())
 
-    def add(self, fact: Fact) -> None:
-        self.facts[fact] = 0
+    def add(self, fact: Fact, distance: float = 0) -> None:
+        self.facts[fact] = min(distance, self.facts.get(fact, distance))
 
     def read(
         self, element: Element, gauges: Iterable[Gauge], operands: tuple[Any, ...], now: datetime, outcome: Any = None

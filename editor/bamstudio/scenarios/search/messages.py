@@ -28,7 +28,7 @@ from bamstudio.scenarios.search.value_groups import ValueGroup, ValueGroups, typ
 
 _ROUND_NUMBERS = (20, 70, 300, 40, 150, 60, 500, 30, 250, 90, 400)
 _SAMPLED_VALUES = 8
-_NO_NAME = ("key", "id", "number", "no", "nr")
+_NO_NAME = ("key", "id", "number", "no", "nr", "name", "code", "reference")
 CENT = Decimal("0.01")
 
 
@@ -42,6 +42,7 @@ class Domain:
         self.type, self.group = type_, group
         self.key = group.key if type_ in (Type.STRING, Type.INTEGER) else None
         constants = [value for value in group.constants if _family(type_of(value)) is _family(type_)]
+        self.words = constants if type_ is Type.STRING else [True, False] * (type_ is Type.BOOLEAN)
         self.usual: list[Any]
         self.edges: list[Any] = [None]
         if self.key:
@@ -75,7 +76,11 @@ class Domain:
     def nth_key(self, number: int) -> Any:
         assert self.key
         words = [word for word in re.split(r"[\W_]+", self.key.id) if word.lower() not in _NO_NAME]
-        return number if self.type is Type.INTEGER else "-".join([*(words or ["key"]), str(number)])
+        return (
+            number
+            if self.type is Type.INTEGER
+            else "-".join([*(words or [self.key.parent.id.lower() if self.key.parent else "key"]), str(number)])
+        )
 
     def pick(self, random: Random, edge_share: float = 0.15) -> Any:
         return random.choice(self.edges if random.random() < (0.02 if self.key else edge_share) else self.usual)
@@ -141,6 +146,17 @@ class Messages:
             ),
         )
 
+    def alphabet(self, random: Random) -> list[Message]:
+        """Return a usual message for each inbound event, and one for each word that the model looks for in it."""
+        messages = []
+        for event in self.inbound:
+            name, asked = type_name_of(event), dict(_asked_by(self._filters[event], random))
+            slots = [(slot, self.domains[slot]) for slot in self._slots[name]]
+            usual = Message(name, tuple((slot, asked.get(slot.label, domain.usual[0])) for slot, domain in slots))
+            words = ((slot, word) for slot, domain in slots if slot.label not in asked for word in domain.words)
+            messages += (usual, *(usual.with_value(slot, word) for slot, word in words))
+        return list(dict.fromkeys(messages))
+
     def key_slots(self, message: Message) -> list[Slot]:
         return [slot for slot, _ in message.values if self.domains[slot].key]
 
@@ -155,6 +171,21 @@ class Messages:
             if self.domains[other].key is domain.key
         }
         return (key for key in map(domain.nth_key, count(1)) if key not in used)
+
+    def with_other_keys(self, moves: Moves, taken: Moves, only: Element | None = None) -> Moves:
+        """Return the moves with keys that the taken moves do not have, for all kinds of key or `only` one."""
+        changed, new_keys = list(moves), dict[object, object]()
+        for position, move in enumerate(moves):
+            for slot, key in move.values if isinstance(move, Message) else ():
+                if (
+                    self.domains[slot].key
+                    and only in (None, self.domains[slot].key)
+                    and isinstance(message := changed[position], Message)
+                ):
+                    if (old := (self.domains[slot].key, key)) not in new_keys:
+                        new_keys[old] = next(self.unused_keys(slot, (*taken, *changed[:position])))
+                    changed[position] = message.with_value(slot, new_keys[old])
+        return tuple(changed)
 
 
 def _family(type_: Type) -> Type:

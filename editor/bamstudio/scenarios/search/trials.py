@@ -74,6 +74,7 @@ class Trials(Player):
             return Trial(moves)
         trial.work = round(self.work - work, 1)
         trial.dues = sorted({entry.due - engine.now for entry in engine.agenda.entries})[:_NEXT_TIMERS]
+        trial.held = [value for instance in engine.population.instances[-3:] for value in instance.values if value]
         return trial
 
     def _before_entry(self, entry: AgendaEntry) -> None:
@@ -121,7 +122,9 @@ class Trials(Player):
         if kind is StepKind.POLICY and its_field and element.choice(its_field) in ("raiseException", "retry"):
             self._policies[element] = None
         if variant := self._variant(step):
-            self._trial.add(Fact(FactKind.VARIANT, element, variant))
+            is_map = variant in (Variant.SETS, Variant.REPLACES)
+            values = step.instance.values if is_map and step.instance else []
+            self._trial.add(Fact(FactKind.VARIANT, element, variant), sum(map(values.count, step.operands)))
         if reading.has_window:
             self.windows.note(step, now, self._trial)
         # While a trigger that does not repeat stays true, a limit that is a little off changes nothing.
@@ -143,11 +146,11 @@ class Trials(Player):
         if kind is StepKind.TEST and step.old and step.new:
             return Variant.STAYS_TRUE
         if kind is StepKind.OCCURRENCE and step.instance:
-            if (occurrence := (step.instance, element)) in self._fired:
-                return Variant.AGAIN
-            self._fired.add(occurrence)
-            is_one_of_several = element.kind is kinds.INBOUND and len(step.instance.context.by_key) > 1
-            return Variant.AMONG_SEVERAL if is_one_of_several else None
+            is_again, active = (step.instance, element) in self._fired, step.instance.context.by_key
+            self._fired.add((step.instance, element))
+            if element.kind is kinds.INBOUND and len(active) > 1:
+                return Variant.AMONG_SEVERAL if next(iter(active.values())) is step.instance else Variant.AMONG_OLDER
+            return Variant.AGAIN if is_again else None
         return None
 
     def _note_roll_back(self, _journal: Journal, reason: str) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from decimal import Decimal
 from itertools import accumulate, islice
 from random import Random
 
@@ -16,7 +17,7 @@ from bamstudio.scenarios.search.facts import Trial
 from bamstudio.scenarios.search.messages import Messages
 from bamstudio.scenarios.search.moves import DAY, HOUR, MINUTE, SECOND, Ending, Message, Move, Moves, replaced, tidied
 
-_USUAL_WAITS = (MINUTE, 2 * MINUTE, 5 * MINUTE, 10 * MINUTE, 20 * MINUTE, HOUR, 3 * HOUR)
+_USUAL_WAITS = (MINUTE, 2 * MINUTE, 5 * MINUTE, 10 * MINUTE, 20 * MINUTE, HOUR, 3 * HOUR, DAY)
 _UNUSUAL_DAYS = 12
 
 
@@ -26,6 +27,7 @@ class Variations:
     def __init__(self, analysis: Analysis, messages: Messages, start: datetime, random: Random) -> None:
         self._messages, self._random = messages, random
         self._lengths = list(dict.fromkeys(_lengths(analysis))) or [HOUR]
+        self._keys = [None, *dict.fromkeys(domain.key for domain in messages.domains.values())]
         self._later_starts = list(_later_starts(analysis, start))
         self._endings = [Ending(context.id) for context in _ended_only_by_hand(analysis)]
 
@@ -46,6 +48,8 @@ class Variations:
             moves = (*moves, (due // SECOND + random.choice((0, 1, 1, 60))) * SECOND)
             if random.random() < 0.4:
                 return tidied(moves)
+        if self._messages.inbound and random.random() < 0.1:
+            moves = (*moves, self._echo(trial))
         if self._later_starts and random.random() < 0.05:
             moves = (random.choice(self._later_starts), *moves[bool(moves) and isinstance(moves[0], timedelta) :])
         for _ in range(random.choice((1, 1, 2, 2, 3, 5))):
@@ -66,13 +70,39 @@ class Variations:
             return replaced(moves, position)
         if choice < 0.8:
             return (*moves, *moves[position : position + random.randint(1, 3)])
-        if choice < 0.85:
+        if choice < 0.83:
+            return (
+                *moves,
+                *self._messages.with_other_keys(random.choice((moves, others))[:8], moves, random.choice(self._keys)),
+            )
+        if choice < 0.87:
             return (*moves, *others[random.randrange(len(others) or 1) :][:8])
         move = moves[position]
+        if isinstance(move, Message) and move.values and choice > 0.985:
+            # A tiny amount over a long time gives a rate that shows mistakes which rounding would hide.
+            numbers = [
+                slot
+                for slot, value in move.values
+                if type(value) in (int, Decimal) and not self._messages.domains[slot].key
+            ]
+            return replaced(moves, position, DAY, move.with_value(random.choice(numbers), 1) if numbers else move)
         if isinstance(move, Message) and move.values:
             slot, _ = random.choice(move.values)
             return replaced(moves, position, move.with_value(slot, self._messages.domains[slot].pick(random, 0.5)))
         return replaced(moves, position, self._wait(moves[:position]))
+
+    def _echo(self, trial: Trial) -> Message:
+        """Return a message with a value that an instance holds, which may be one that the model has worked out."""
+        random = self._random
+        message = self._messages.made_for(random.choice(self._messages.inbound), random)
+        if message.values:
+            slot, old = random.choice(message.values)
+            alike = [value for value in trial.held if type(value) is type(old) and type(old) in (str, int, Decimal)]
+            if alike and (new := random.choice(alike)) == (
+                new if type(new) is str else self._messages.domains[slot].fitted(new)
+            ):
+                return message.with_value(slot, new)
+        return message
 
     def _action(self) -> Move:
         random, inbound = self._random, self._messages.inbound
