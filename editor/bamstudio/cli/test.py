@@ -71,6 +71,13 @@ def command(
         raise InputError(f"There is no *{SCENARIO_SUFFIX} file here. Write one, or use --generate FILE.", paths[0])
     if mutate:
         raise SystemExit(list_unnoticed(files, dict(overrides), trust_code, output_format == "json"))
+    raise SystemExit(_run(files, junit, shows_coverage, dict(overrides), trust_code))
+
+
+def _run(
+    files: list[Path], junit: Path | None, shows_coverage: bool, overrides: dict[str, str], trust_code: bool
+) -> int:
+    """Run the tests in these files, print their results, and return the exit status."""
     if junit:
         _check_junit(junit, files)
     results: list[ScenarioResult] = []
@@ -79,7 +86,7 @@ def command(
     for file in files:
         try:
             scenario = read_scenario(file)
-            project = require_valid(load_project(scenario.model, dict(overrides), trust_code))
+            project = require_valid(load_project(scenario.model, overrides, trust_code))
             coverage = (
                 coverages.setdefault(project.model.path.resolve(), Coverage(project.analysis))
                 if shows_coverage
@@ -101,7 +108,7 @@ def command(
     click.echo(f"{len(results) - failed} passed, {failed} failed")
     if junit:
         _write_junit(results, junit)
-    raise SystemExit(2 if has_unusable_file else 1 if failed else 0)
+    return 2 if has_unusable_file else 1 if failed else 0
 
 
 def _generate(

@@ -62,8 +62,8 @@ class Fault(NamedTuple):
 Wanted = dict[Fact, float]
 """This has facts, each with a distance from the ideal, which is usually 0.
 
-Beside a limit, it counts the limit's units from 1. For a map, it counts the other values that equal one of its operands,
-and so could be mistaken for it without a test noticing.
+Beside a limit, it counts the limit's units from 1. For a map, it counts the other values that equal one of its
+operands, and so could be mistaken for it without a test noticing.
 """
 
 
@@ -76,7 +76,7 @@ class Trial:
     notes: dict[Fact, Any] = field(default_factory=dict)
     """This has the value and the expression's outcome for a fact about a limit, and the reason for a failure."""
     undone: int = 0
-    """This counts the transactions that were rolled back."""
+    """This counts the transactions that were rolled back, and the loops that were stopped."""
     dues: list[timedelta] = field(default_factory=list)
     """These are the times from the end of the moves to the next few timers."""
     held: list[Any] = field(default_factory=list)

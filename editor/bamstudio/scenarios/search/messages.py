@@ -148,7 +148,7 @@ class Messages:
 
     def alphabet(self, random: Random) -> list[Message]:
         """Return a usual message for each inbound event, and one for each word that the model looks for in it."""
-        messages = []
+        messages: list[Message] = []
         for event in self.inbound:
             name, asked = type_name_of(event), dict(_asked_by(self._filters[event], random))
             slots = [(slot, self.domains[slot]) for slot in self._slots[name]]

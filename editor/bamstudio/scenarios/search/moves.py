@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from bamstudio.errors import InputError
 from bamstudio.events.event import Event
 from bamstudio.events.fields import EventField
+from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.temporal import ZERO
 from bamstudio.expressions.types import Date, Type
 from bamstudio.model import kinds
@@ -17,6 +18,7 @@ from bamstudio.project.loading import Project
 from bamstudio.replay.inputs import Advance, End, Send
 from bamstudio.runtime.agenda import AgendaEntry
 from bamstudio.runtime.engine import Engine, EngineOptions
+from bamstudio.runtime.population import Journal
 
 SECOND, MINUTE, HOUR, DAY = (timedelta(seconds=seconds) for seconds in (1, 60, 3600, 86400))
 MAX_MOVES = 400
@@ -76,6 +78,8 @@ class Player:
         engine.agenda.on_entry = self._before_entry
         self._beginning = engine.checkpoint()
         self._timers = 0
+        if engine.program.feeds_back:
+            engine.on_commit = self._note_commit
         self.work = 0.0
         """This counts the steps taken so far. Budgets are in steps, so that results do not depend on the machine."""
 
@@ -110,6 +114,10 @@ class Player:
             raise TooLongError from error
         return Advance(move)
 
+    def _note_commit(self, _journal: Journal) -> None:
+        """Count the work of outbound events that come back to the model, which may go round in a loop."""
+        self.work += 1 / 2
+
     def _before_entry(self, _entry: AgendaEntry) -> None:
         self._timers += 1
         self.work += 1 / _TIMERS_PER_STEP
@@ -124,10 +132,10 @@ def start_for(project: Project) -> datetime:
     for schedule in map(schedule_of, project.model.of_kind(kinds.AT_MOMENT)):
         if isinstance(schedule, Once) and schedule.due <= start and schedule.due.year > 1:
             start = schedule.due.replace(minute=0, second=0, microsecond=0) - HOUR
-    if calendar := next(filter(None, project.analysis.calendars.values()), None):
-        opening = calendar.add(start, SECOND) - SECOND
-        is_fixed = bool(project.model.of_kind(kinds.AT_MOMENT))
-        return start if is_fixed else opening.astimezone(UTC)
+    calendar = next(filter(None, project.analysis.calendars.values()), None)
+    if calendar and not project.model.of_kind(kinds.AT_MOMENT):
+        with suppress(EvaluationError):  # The calendar may never be open.
+            return (calendar.add(start, SECOND) - SECOND).astimezone(UTC)
     return start
 
 

@@ -29,7 +29,7 @@ def near(limit: Limit, side: int) -> Fact:
 
 def steer(base: Trial, limit: Limit, side: int, messages: Messages, run: Callable[[Moves], Trial]) -> None:
     """Run trials that lead from the base towards one side of a limit, until one is there or all have been tried."""
-    wanted = {near(limit, side): abs(side)}
+    wanted = {near(limit, side): float(abs(side))}
 
     def miss(trial: Trial) -> float | None:
         gaps = {

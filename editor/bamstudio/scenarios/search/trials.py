@@ -12,7 +12,7 @@ from bamstudio.expressions.errors import EVALUATION_ERRORS, EvaluationError, cau
 from bamstudio.expressions.numeric import exact_arithmetic
 from bamstudio.expressions.temporal import ZERO
 from bamstudio.expressions.terms import Choice
-from bamstudio.model import fields, kinds
+from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.project.loading import Project
 from bamstudio.runtime.agenda import AgendaEntry
@@ -51,6 +51,7 @@ class Trials(Player):
         self._readings: dict[int, _Reading] = {}
         self._gauges: dict[tuple[Element, Any], list[Gauge]] = {}
         self._trial = Trial(())
+        self._emitters = project.model.of_kind(kinds.OUTBOUND, *rule_kinds.RULES)
         self._lasting = LastingConditions(self.engine, self.windows.fixed_lengths)
         self._fired: set[tuple[Instance | None, Element]] = set()
         self._policies: dict[Element, None] = {}
@@ -69,7 +70,7 @@ class Trials(Player):
                 for _ in self.play(moves):
                     self._read_trace()
                     self._lasting.note(engine.now, trial)
-                    self._note_policy_failures()
+                    self._note_other_failures()
         except TooLongError:
             return Trial(moves)
         trial.work = round(self.work - work, 1)
@@ -166,11 +167,17 @@ class Trials(Player):
         cause = "" if isinstance(error, EvaluationError) else cause_of(error)
         self._add_failure(place, Fault(cause, undone, is_policy=False), reason)
 
-    def _note_policy_failures(self) -> None:
+    def _note_other_failures(self) -> None:
+        """Note a failure that undid nothing. A policy asked for it, or outbound events went round in a loop."""
         reasons = [failure.reason for failure in self.engine.failures if failure.reason not in self._undone_reasons]
+        if reasons and len(self._policies) == 1:
+            self._add_failure(next(iter(self._policies)), Fault(reasons[0], None, is_policy=True), reasons[0])
+        elif reasons and not self._policies and self.engine.outbound:
+            self._trial.undone += 1
+            place = next((one for one in self._emitters if one.path == self.engine.outbound[-1].file), None)
+            if place:
+                self._add_failure(place, Fault("", None, is_policy=False), reasons[0])
         if reasons:
-            if len(self._policies) == 1:
-                self._add_failure(next(iter(self._policies)), Fault(reasons[0], None, is_policy=True), reasons[0])
             self._policies.clear()
 
     def _add_failure(self, place: Element, fault: Fault, reason: str) -> None:

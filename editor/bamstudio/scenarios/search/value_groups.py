@@ -30,7 +30,7 @@ class ValueGroups:
     """This class finds the value group of each event field."""
 
     def __init__(self, analysis: Analysis) -> None:
-        self._sets = UnionFind()
+        self._sets: UnionFind[Hashable] = UnionFind()
         self._constants: list[tuple[Hashable, Any]] = []
         keys = [key for context in analysis.model.of_kind(kinds.CONTEXT) for key in context.keys]
         for (element, its_field), term in analysis.terms.items():
