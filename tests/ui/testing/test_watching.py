@@ -102,6 +102,22 @@ def test_the_yaml_is_coloured_completed_and_marked_where_it_fails(user, open_exa
     )
 
 
+def test_results_follow_the_cursor_in_the_yaml_and_never_move_it(user, open_example):
+    open_example("atm")
+    user.press("Ctrl+4")
+    mode = user.window.modes.tests
+    user.wait(lambda: mode.chosen)
+    user.click_row(mode.results, 5)
+    user.click_tab(mode.editors, "YAML")
+    mode.source.setFocus()
+    user.press("Ctrl+End")
+    for keys, count in (("[", 1), ("Backspace", 6)):
+        user.press(keys)
+        user.wait(lambda: user.session.tests.is_current)
+        assert (len(mode.results.rows), mode.chosen) == (count, mode.results.rows[-1])
+        assert mode.source.offset == len(mode.source.text)
+
+
 def test_an_edit_ends_a_run_that_would_never_end_and_python_waits_for_trust(user, open_example, tmp_path):
     folder = shutil.copytree(ROOT / "models" / "card-fraud", tmp_path / "fraud")
     started = tmp_path / "started"

@@ -160,6 +160,8 @@ class TestsMode(QWidget):
         if added := next((result for result in results if result.file == self._awaited), None):
             self._awaited = None
             self.show_test(added)
+        elif self.source.hasFocus():  # Results must not move the cursor from under the user's hands.
+            self._choose_at_cursor()
         elif results and not self.chosen:
             self.show_test((failed or results)[0])
         self._show_chosen()
@@ -176,6 +178,13 @@ class TestsMode(QWidget):
         if (block := self.source.document().findBlockByNumber(line - 1)).isValid():
             self.source.setTextCursor(QTextCursor(block))
             self.source.centerCursor()
+
+    def _choose_at_cursor(self) -> None:
+        line = self.source.textCursor().blockNumber() + 1
+        of_file = [result for result in self.results.rows if result.file == self._session.place.file]
+        above = [result for result in of_file if result.case and result.case.line <= line]
+        if found := above[-1:] or of_file[:1]:
+            self.results.choose(found[0].is_of_same_test)
 
     def _follow_keys(self) -> None:
         if self.results.hasFocus():
