@@ -30,6 +30,8 @@ def crash(user, home):
 
 
 def test_changes_outlive_a_crash(edited, open_window, example, home):
+    added = edited.session.add_tests("new", example.with_name("alerts.scenario.yaml").read_text())
+    edited.window.files.autosave.keep_drafts()
     crash(edited, home)
     again = open_window()
     again.window.files.open_recovered()
@@ -37,6 +39,7 @@ def test_changes_outlive_a_crash(edited, open_window, example, home):
     assert "recovered" in again.window.banner.text
     again.press("Ctrl+S")
     assert "precious" in example.read_text()
+    assert "tests:" in added.read_text()
     assert not list(home.glob("recovery/*.json"))
 
 

@@ -92,7 +92,7 @@ def test_from_the_map_to_a_promise_its_causes_and_other_limits(user, tmp_path):
     user.click(panel.dismiss)
     user.settle()
     assert (panel.isVisible(), card.before.isVisible()) == (False, False)
-    for _ in range(3):
+    for _ in range(4):
         user.press("Ctrl+Z")
         user.settle()
     assert user.text == imported
