@@ -81,7 +81,7 @@ class SearchPane(QFrame):
         from bamstudio.simulator.searches import search_example
 
         self._question = _Question(element, outcome)
-        self._status = f"{self._question.name}. Looking for a way…"
+        self._status = f"Wanted: {self._question.name}. Looking for a way…"
         self.job.start(search_example, CoverageItem(element.address, outcome) if outcome else Happens(element.address))
         self.refresh()
 
@@ -170,7 +170,7 @@ class SearchPane(QFrame):
                 ShownExample(question.name, question.element, report.start, report.steps, snapshot.sources)
             )
         elif isinstance(report, Progress):
-            self._say(f"{question.name}. Looking for a way… {report.text}")
+            self._say(f"Wanted: {question.name}. Looking for a way… {report.text}")
 
     def _end(self, problem: str) -> None:
         from bamstudio.scenarios.search.finding import NOTHING_FOUND
@@ -178,7 +178,7 @@ class SearchPane(QFrame):
         if self.job.was_stopped or self._question is None:
             self._say("")
         else:
-            self._say(f"{self._question.name}. {problem or NOTHING_FOUND}")
+            self._say(f"Wanted: {self._question.name}. {problem or NOTHING_FOUND}")
 
     def _trust(self) -> None:
         self._session.trust()
