@@ -31,7 +31,7 @@ def write_tests(project: Project, file: Path, seed: int) -> None:
     if generated.tests:
         _save(generated, file)
     elif generated.uncovered or generated.unnoticed or generated.unrepeatable:
-        _say("The search found no test to add, so no file was written.")
+        _say("Nothing is left to test that the search can reach, so no file was written.")
     else:
         _say("Nothing is left to test, so no file was written.")
     if generated.failing:

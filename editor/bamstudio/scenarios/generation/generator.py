@@ -26,8 +26,7 @@ from bamstudio.scenarios.mutation.reach import measured_tests
 from bamstudio.scenarios.runner import run_scenario
 from bamstudio.scenarios.scenario_file import Scenario, read_scenario
 from bamstudio.scenarios.search.differences import Differences
-from bamstudio.scenarios.search.explorer import STEPS, Explorer, Progress, no_progress
-from bamstudio.scenarios.search.facts import FactKind
+from bamstudio.scenarios.search.explorer import Explorer, Progress, no_progress
 from bamstudio.scenarios.search.finding import Happens, PossibleFailure, explored_for, failures_seen
 
 _STEPS_FOR_A_MISTAKE = 8_000
@@ -66,9 +65,9 @@ def generate_tests(
     """
     existing = _ExistingTests(project, [read_scenario(path, text) for path, text in scenarios.items()])
     explorer = Explorer(project, seed)
-    explorer.explore(2 * STEPS, lambda done, total: progress(_EXPLORING * done // total, _WHOLE))
+    explorer.explore(lambda done, total: progress(_EXPLORING * done // total, _WHOLE))
     if explorer.missing_outcomes():
-        explorer.explore(2 * STEPS, no_progress, lambda: not explorer.missing_outcomes())
+        explorer.explore(no_progress, lambda: not explorer.missing_outcomes())
     failures, differences = failures_seen(explorer), Differences(explorer)
     drafter = Drafter(explorer, differences.observer)
     selection = Selection(drafter.for_all_facts(), explorer, differences, drafter.names)
@@ -80,12 +79,16 @@ def generate_tests(
         progress(_EXPLORING + (_WHOLE - _EXPLORING) * position // len(tried), _WHOLE)
         if (changed := mutant.planted_in(project)) and not existing.notice(mutant, changed):
             mistake = Mistake(mutant, differences.observer_of(changed))
-            steps = _STEPS_FOR_A_MISTAKE * (2 if mutant.is_limit else 1) // (1 if spare > 0 else 10)
+            steps = (
+                min(_STEPS_FOR_A_MISTAKE, explorer.steps // 4)
+                * (2 if mutant.is_limit else 1)
+                // (1 if spare > 0 else 10)
+            )
             if not selection.add_mistake(mistake, steps):
                 unnoticed.append(mutant)
                 spare -= mistake.observer.work
     if existing.tests:
-        selection.drafts[:] = existing.lacking(selection.drafts)
+        selection.keep_only_what_adds(existing.coverage)
     selection.reduce()
     written = _written(selection.drafts, explorer, differences, file, seed, existing.coverage)
     uncovered = [item for item in existing.coverage.possible if item not in existing.coverage.seen]
@@ -117,10 +120,10 @@ def generate_test_against(
     if mutant is None or (changed := mutant.planted_in(project)) is None:
         raise InputError(f"This model has no planted mistake {mutant_id}.", project.model.path)
     explorer = Explorer(project, seed)
-    explorer.explore(STEPS, progress)
+    explorer.explore(progress)
     differences = Differences(explorer)
     selection = Selection([], explorer, differences, Names(project))
-    selection.add_mistake(Mistake(mutant, differences.observer_of(changed)), STEPS)
+    selection.add_mistake(Mistake(mutant, differences.observer_of(changed)), explorer.steps)
     written = _written(selection.drafts, explorer, differences, file, seed)
     return written if written.tests else None
 
@@ -138,15 +141,6 @@ class _ExistingTests:
 
     def notice(self, mutant: Mutant, changed: Project) -> bool:
         return any(test.can_notice(mutant, changed) and test.notices(changed) for test in self.tests)
-
-    def lacking(self, drafts: list[Draft]) -> list[Draft]:
-        """Return the drafts that cover or notice something that these tests do not, with only that as their task."""
-        for draft in drafts:
-            outcomes = (fact for fact in draft.wanted if fact.kind is FactKind.OUTCOME)
-            missed = [fact for fact in outcomes if (fact.element.address, fact.detail) not in self.coverage.seen]
-            headline = list(draft.wanted)[: bool(missed or draft.mistakes) and draft.is_of_limit]
-            draft.wanted = {fact: draft.wanted[fact] for fact in (*headline, *missed)}
-        return [draft for draft in drafts if draft.wanted or draft.mistakes]
 
 
 def _written(

@@ -117,6 +117,8 @@ def _hand_over(wanted: Wanted, drafts: list[Draft]) -> bool:
 
 def _is_worth_a_test(fact: Fact, trial: Trial) -> bool:
     """Tell whether to test a fact. Only coverage is worth a test that expects a transaction to fail."""
+    if fact.kind is FactKind.NEAR_LIMIT and fact.detail[0].is_divisor:
+        return False
     return fact.kind is FactKind.OUTCOME or (fact.kind is not FactKind.FAILS and not trial.undone)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations
 
+from bamstudio.scenarios.coverage import Coverage
 from bamstudio.scenarios.generation.drafts import Draft, Mistake
 from bamstudio.scenarios.generation.names import Names
 from bamstudio.scenarios.search.differences import Differences
@@ -37,6 +38,14 @@ class Selection:
         name = self._names.of_difference(difference, observed)
         self.drafts.append(Draft(name, self._explorer.trials.run(moves), [owner], {}, [mistake]))
         return True
+
+    def keep_only_what_adds(self, coverage: Coverage) -> None:
+        """Keep just enough drafts for their mistakes, and for the outcomes that other tests have not covered."""
+        for draft in self.drafts:
+            outcomes = (fact for fact in draft.wanted if fact.kind is FactKind.OUTCOME)
+            draft.wanted = {fact: 0 for fact in outcomes if (fact.element.address, fact.detail) not in coverage.seen}
+        for draft in sorted(self.drafts, key=_is_about_its_mistakes):
+            self._drop(draft, self.drafts)
 
     def reduce(self) -> None:
         """Drop the drafts whose work others can do. Those named after a limit go only if there are too many tests."""
@@ -96,3 +105,7 @@ class Selection:
 
     def _notices(self, moves: Moves, mistake: Mistake) -> bool:
         return mistake.observer.difference(moves, self._differences.observed(moves)) is not None
+
+
+def _is_about_its_mistakes(draft: Draft) -> bool:
+    return any(mistake.mutant.element.owner in draft.subjects for mistake in draft.mistakes)

@@ -16,7 +16,7 @@ from bamstudio.scenarios.search.variations import Variations
 
 Progress = Callable[[int, int], None]
 """This is told how much of some work is done, and how much there is."""
-STEPS = 30_000
+_STEPS_FOR_AN_OUTCOME, _FEWEST_STEPS, _MOST_STEPS = 900, 12_000, 150_000
 _ROUNDS = 10
 _OPENINGS = 3
 _SHORT = 12
@@ -35,24 +35,27 @@ class Explorer:
         self.trials = Trials(project, self.start)
         self.messages = Messages(project, sample_events(project), self.start)
         self.variations = Variations(project.analysis, self.messages, self.start, self.random)
+        self.steps = min(max(_STEPS_FOR_AN_OUTCOME * len(self.trials.outcomes), _FEWEST_STEPS), _MOST_STEPS)
+        """This is the budget of a search, which grows with the model."""
         self.best: dict[Fact, Trial] = {}
         self._extended: set[Fact] = set()
         self._steered: set[tuple[Fact, Moves]] = set()
 
-    def explore(self, steps: int, progress: Progress, is_enough: Callable[[], bool] = bool) -> None:
-        """Run trials for about this many steps, or until a round ends with `is_enough` true."""
+    def explore(self, progress: Progress, is_enough: Callable[[], bool] = bool) -> None:
+        """Run trials until the budget is spent, or until a round ends with `is_enough` true."""
+        steps = self.steps / _ROUNDS
         for event in self.messages.inbound * _OPENINGS:
             self.run(self.variations.opening(event))
         for number in range(_ROUNDS):
             progress(number, _ROUNDS)
-            self._extend(self.trials.work + steps / _ROUNDS)
-            end, parents = self.trials.work + steps / _ROUNDS, self._promising_trials()
+            self._extend(self.trials.work + steps)
+            end, parents = self.trials.work + steps, self._promising_trials()
             while self.trials.work < end:
                 known = len(self.best)
                 trial = self.run(self.varied(parents))
                 if len(self.best) > known:
                     parents += [trial] * 3
-            self._steer(self.trials.work + 2 * steps / _ROUNDS)
+            self._steer(self.trials.work + max(2 * steps, _FEWEST_STEPS / 2))
             if is_enough():
                 break
 
@@ -118,11 +121,12 @@ class Explorer:
         limits = list(dict.fromkeys(fact.detail[0] for fact in self.best if fact.kind is FactKind.NEAR_LIMIT))
         self.random.shuffle(limits)
         for limit in limits:
-            for side in dict.fromkeys((*limit.sides, BELOW, ABOVE)):
+            for side in limit.sides if limit.is_divisor else dict.fromkeys((*limit.sides, BELOW, ABOVE)):
                 goal = near(limit, side)
                 for own in dict.fromkeys((side, AT, BELOW, ABOVE)):
                     base, reached = self.best.get(near(limit, own)), self.best.get(goal)
-                    if (reached and reached.facts[goal] <= 1 and not reached.undone) or self.trials.work > end:
+                    is_there = reached and reached.facts[goal] <= 1 and (limit.is_divisor or not reached.undone)
+                    if is_there or self.trials.work > end:
                         break
                     if base and (goal, base.moves) not in self._steered:
                         self._steered.add((goal, base.moves))

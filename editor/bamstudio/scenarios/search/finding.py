@@ -13,7 +13,7 @@ from bamstudio.project.loading import Project
 from bamstudio.replay.inputs import Advance
 from bamstudio.scenarios.coverage import CoverageItem
 from bamstudio.scenarios.search.differences import Differences
-from bamstudio.scenarios.search.explorer import STEPS, Explorer, Progress, no_progress
+from bamstudio.scenarios.search.explorer import Explorer, Progress, no_progress
 from bamstudio.scenarios.search.facts import Fact, FactKind, Wanted
 from bamstudio.scenarios.search.moves import Message, Moves, Step
 
@@ -66,9 +66,9 @@ def find_example(project: Project, goal: Goal, seed: int = 0, progress: Progress
     """Return a short example of a goal, or None if the search finds none."""
     explorer = Explorer(project, seed)
     if isinstance(goal, Differs):
-        explorer.explore(STEPS, progress)
+        explorer.explore(progress)
         differences = Differences(explorer)
-        moves = differences.find(differences.observer_of(goal.changed), STEPS)
+        moves = differences.find(differences.observer_of(goal.changed), explorer.steps)
     else:
         fact = explored_for(goal, explorer, progress)
         moves = None if fact is None else explorer.simplest(explorer.best[fact], {fact: 0}).moves
@@ -78,7 +78,7 @@ def find_example(project: Project, goal: Goal, seed: int = 0, progress: Progress
 def find_failures(project: Project, seed: int = 0, progress: Progress = no_progress) -> list[PossibleFailure]:
     """Return the failures that the search could cause with well-formed events."""
     explorer = Explorer(project, seed)
-    explorer.explore(STEPS, progress)
+    explorer.explore(progress)
     return failures_seen(explorer)
 
 
@@ -91,7 +91,7 @@ def explored_for(goal: Happens | CoverageItem, explorer: Explorer, progress: Pro
         if isinstance(goal, CoverageItem)
         else Fact(FactKind.HAPPENS, element.owner)
     )
-    explorer.explore(2 * STEPS, progress, lambda: fact in explorer.best and not explorer.best[fact].undone)
+    explorer.explore(progress, lambda: fact in explorer.best and not explorer.best[fact].undone)
     return fact if fact in explorer.best else None
 
 

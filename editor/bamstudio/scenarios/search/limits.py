@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import datetime, time, timedelta
+from datetime import datetime, time
 from decimal import Decimal
 from typing import Any
 
@@ -23,13 +23,20 @@ _SIDES = {
     **dict.fromkeys(("le", "<=", "gt", ">"), (AT, ABOVE)),
     **dict.fromkeys(("eq", "=", "ne", "!="), (BELOW, AT, ABOVE)),
 }
+_DIVISIONS = ("div", "idiv", "mod")
+_UNITS: dict[Type, Any] = {
+    Type.INTEGER: 1,
+    Type.DECIMAL: CENT,
+    Type.DATE: DAY,
+    **dict.fromkeys((Type.DURATION, Type.DATE_TIME, Type.TIME), SECOND),
+}
 _MAX_OPERANDS = 20
 _Guards = tuple[tuple[Term, bool], ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Limit:
-    """A limit is a place where a model compares two quantities."""
+    """A limit is a place where a model compares two quantities, or divides by one."""
 
     element: Element
     field: Field | None
@@ -39,6 +46,11 @@ class Limit:
     """These are the sides between which the comparison changes its result."""
     unit: Any
     """This is the smallest difference that is worth a test."""
+
+    @property
+    def is_divisor(self) -> bool:
+        """Tell whether this is the zero that a divisor must not reach."""
+        return self.sides == (AT,)
 
     def distance(self, value: Any, bound: Any) -> float:
         """Return by how many units a value exceeds the bound."""
@@ -73,7 +85,12 @@ def gauges_of(element: Element, field: Field | None, term: Term, operands: tuple
         generator = Generator(namespace, read)
         decides = " and ".join(f"bool({generator.test(guard)}) is {wanted}" for guard, wanted in guards) or "True"
         limit, result = None, f"bool({generator.test(test)})"
-        if isinstance(test, Application) and test.name in _SIDES and (unit := _unit(test)):
+        if isinstance(test, Application) and test.name in _DIVISIONS:
+            divisor = test.arguments[1]
+            unit = _UNITS[divisor.type]
+            limit = Limit(element, field, term_text(divisor), (AT,), unit)
+            result = f"({generator.value(divisor)}, {namespace.bind(0 * unit)})"
+        elif isinstance(test, Application) and test.name in _SIDES and (unit := _unit(test)):
             is_turned = isinstance(test.arguments[0], Constant)
             value, bound = test.arguments[::-1] if is_turned else test.arguments
             sides = tuple(-side for side in reversed(_SIDES[test.name])) if is_turned else _SIDES[test.name]
@@ -83,7 +100,7 @@ def gauges_of(element: Element, field: Field | None, term: Term, operands: tuple
 
 
 def _tests(term: Term, guards: _Guards) -> Iterator[tuple[Term, _Guards]]:
-    """Yield each simple test in a term, with what other tests must give for it to decide the term's value."""
+    """Yield each simple test and each division in a term, with what other tests must give for it to decide the term's value."""
     if isinstance(term, Junction):
         for operand in term.operands if len(term.operands) <= _MAX_OPERANDS else ():
             others = ((other, term.operator == "and") for other in term.operands if other is not operand)
@@ -96,6 +113,8 @@ def _tests(term: Term, guards: _Guards) -> Iterator[tuple[Term, _Guards]]:
     else:
         if term.type is Type.BOOLEAN and not isinstance(term, Constant):
             yield term, guards
+        elif isinstance(term, Application) and term.name in _DIVISIONS and not isinstance(term.arguments[1], Constant):
+            yield term, guards
         for part in term.parts:
             yield from _tests(part, guards)
 
@@ -107,9 +126,4 @@ def _unit(comparison: Application) -> Any:
         return min(
             [CENT, *(Decimal(1).scaleb(int(one.as_tuple().exponent)) for one in constants if isinstance(one, Decimal))]
         )
-    units: dict[Type, int | timedelta] = {
-        Type.INTEGER: 1,
-        Type.DATE: DAY,
-        **dict.fromkeys((Type.DURATION, Type.DATE_TIME, Type.TIME), SECOND),
-    }
-    return units.get(types.pop()) if len(types) == 1 else None
+    return _UNITS.get(types.pop()) if len(types) == 1 else None

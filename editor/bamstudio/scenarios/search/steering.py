@@ -46,7 +46,7 @@ def steer(base: Trial, limit: Limit, side: int, messages: Messages, run: Callabl
             if last_miss is None or (moves := change(amount)) is None:
                 break
             trial = run(tidied(moves))
-            if trial.has(wanted) and not trial.undone:
+            if trial.has(wanted) and (limit.is_divisor or not trial.undone):
                 return
             if (new_miss := miss(trial)) is None or new_miss == last_miss:
                 break

@@ -85,9 +85,11 @@ class Trials(Player):
     def _read_trace(self) -> None:
         now, facts = self.engine.agenda.clock, self._trial.facts
         for step in self.engine.tracer.take():
-            if not step.is_done:
-                continue
             reading = self._readings.get(id(step.site)) or self._reading(step)
+            if not step.is_done:
+                divisors = (gauge for gauge in reading.gauges if gauge.limit and gauge.limit.is_divisor)
+                self._trial.read(step.site.element, divisors, step.operands, now)
+                continue
             result = step.new if step.site.kind is StepKind.RULE else bool(step.new)
             key = result, step.is_undone, id(step.cause and step.cause.site)
             if key not in reading.facts:
