@@ -84,9 +84,11 @@ def _save(generated: GeneratedTests, file: Path) -> None:
 def _print_gaps(generated: GeneratedTests, project: Project) -> None:
     model, outcomes = project.model, Coverage(project.analysis).possible
     _say(f"{len(outcomes) - len(generated.uncovered):,} of {counted(len(outcomes), 'outcome')} covered")
-    if generated.uncovered:
+    if generated.is_cut_short:
+        _say("The model needs more tests than one run writes. Generate another file to go on.")
+    elif generated.uncovered:
         _say(f"The search found no way to these outcomes. {_NO_PROOF}")
-    for item in generated.uncovered:
+    for item in () if generated.is_cut_short else generated.uncovered:
         _say(f"  line {model.lines.position(outcomes[item].node.start)[0]}, {outcomes[item].owner.id}: {item.what}")
     if generated.unnoticed:
         _say("It found no test that notices these planted mistakes. Some may make no difference.")

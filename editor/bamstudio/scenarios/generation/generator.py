@@ -54,6 +54,8 @@ class GeneratedTests:
     failing: int = 0
     """This many of the project's own tests fail, so they were not counted on."""
     failures: list[PossibleFailure] = field(default_factory=list)
+    is_cut_short: bool = False
+    """This says that the model needs more tests than one run writes. Another run goes on with the rest."""
 
 
 def generate_tests(
@@ -70,7 +72,7 @@ def generate_tests(
         explorer.explore(no_progress, lambda: not explorer.missing_outcomes())
     failures, differences = failures_seen(explorer), Differences(explorer)
     drafter = Drafter(explorer, differences.observer)
-    selection = Selection(drafter.for_all_facts(), explorer, differences, drafter.names)
+    selection = Selection(drafter.for_all_facts(existing.coverage.seen), explorer, differences, drafter.names)
     mutants = sorted(mutants_of(project), key=lambda mutant: not mutant.is_limit)
     tried = mutants[: max(1, _MUTANT_ELEMENTS // len(project.model.elements))]
     unnoticed, spare = list[Mutant](), float(_STEPS_FOR_ALL_MISTAKES)
@@ -96,7 +98,15 @@ def generate_tests(
     unrepeatable = len(selection.drafts) - len(written.tests)
     untried = len(mutants) - len(tried)
     return GeneratedTests(
-        written.text, written.tests, uncovered, sentences, untried, unrepeatable, existing.failing, failures
+        written.text,
+        written.tests,
+        uncovered,
+        sentences,
+        untried,
+        unrepeatable,
+        existing.failing,
+        failures,
+        drafter.is_cut_short,
     )
 
 

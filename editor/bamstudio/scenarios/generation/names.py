@@ -124,7 +124,10 @@ class Names:
         words = [value for value in step.data.values() if isinstance(value, str) and value in self._words]
         inbound = [event for event in self._project.analysis.correlated_events if type_name_of(event) == step.type]
         is_named = len(inbound) == 1 and not inbound[0].get(fields.FILTER)
-        return " ".join(words) or (inbound[0].name if is_named else step.type.replace("_", " "))
+        effects = (effect for event in inbound for effect in self._project.causes.effects(event))
+        if is_named and not (words and any(effect.get(rule_kinds.ONLY_IF) for effect in effects)):
+            return inbound[0].name
+        return " ".join(words) or step.type.replace("_", " ")
 
 
 def _sentence(element: Element, outcome: str) -> str:

@@ -1,9 +1,11 @@
 """This module drafts tests for the facts that a search has found: one for each notable fact, and a few for the rest."""
 
+from collections.abc import Container
 from datetime import timedelta
+from itertools import takewhile
 
 from bamstudio.model import fields, kinds, rule_kinds
-from bamstudio.scenarios.coverage import MATCHES
+from bamstudio.scenarios.coverage import MATCHES, CoverageItem
 from bamstudio.scenarios.generation.drafts import Draft
 from bamstudio.scenarios.generation.names import Names
 from bamstudio.scenarios.search.explorer import Explorer
@@ -11,6 +13,7 @@ from bamstudio.scenarios.search.facts import Fact, FactKind, Trial, Wanted
 from bamstudio.scenarios.search.moves import SECOND, tidied
 from bamstudio.scenarios.search.observations import Observer
 
+_MOST_DRAFTS, _STEPS = 100, 250_000
 _LONGEST_TOUR = 14
 _TRIES_FOR_A_TOUR = 150
 
@@ -21,24 +24,37 @@ class Drafter:
     def __init__(self, explorer: Explorer, observer: Observer) -> None:
         self._explorer, self._observer = explorer, observer
         self.names = Names(explorer.project)
+        self.is_cut_short = False
 
-    def for_all_facts(self) -> list[Draft]:
-        """Return drafts that together have all facts worth a test, the most notable first."""
+    def for_all_facts(self, covered: Container[CoverageItem]) -> list[Draft]:
+        """Return drafts that together have all facts worth a test, the most notable first.
+
+        In a large model the budget ends before that, and elements with outcomes that are not `covered` go first.
+        """
         best = self._explorer.best
         worthy = {fact: trial.facts[fact] for fact, trial in best.items() if _is_worth_a_test(fact, trial)}
         unmatched = [fact for fact in worthy if _is_ignored_for_no_match(fact)]
         notable = sorted((fact for fact in worthy if _rank(fact) and fact not in unmatched), key=_rank)
+        if len(notable) > _MOST_DRAFTS:
+            outcomes = self._explorer.trials.outcomes
+            untested = {element.owner for item, element in outcomes.items() if item not in covered}
+            notable.sort(key=lambda fact: fact.element.owner not in untested)
         drafts: list[Draft] = []
-        for fact in notable:
+        end = self._explorer.trials.work + _STEPS
+        for fact in takewhile(lambda _: self._has_room(drafts, end), notable):
             is_own = fact.kind in (FactKind.NEAR_LIMIT, FactKind.RUNS_OUT) or fact.element.kind in rule_kinds.RULES
             if is_own or not _hand_over({fact: worthy[fact]}, drafts):
                 drafts.append(self.for_fact(fact))
         drafts += self._for_no_match(unmatched)
         rest = {fact: distance for fact, distance in worthy.items() if not _hand_over({fact: distance}, drafts)}
-        while rest:
+        while rest and self._has_room(drafts, end):
             drafts.append(tour := self._tour(rest))
             rest = {fact: distance for fact, distance in rest.items() if fact not in tour.wanted}
         return drafts
+
+    def _has_room(self, drafts: list[Draft], end: float) -> bool:
+        self.is_cut_short = len(drafts) >= _MOST_DRAFTS or self._explorer.trials.work > end
+        return not self.is_cut_short
 
     def for_fact(self, fact: Fact) -> Draft:
         explorer = self._explorer

@@ -44,8 +44,10 @@ class Explorer:
     def explore(self, progress: Progress, is_enough: Callable[[], bool] = bool) -> None:
         """Run trials until the budget is spent, or until a round ends with `is_enough` true."""
         steps = self.steps / _ROUNDS
+        end = self.trials.work + self.steps / 2
         for event in self.messages.inbound * _OPENINGS:
-            self.run(self.variations.opening(event))
+            if self.trials.work < end:
+                self.run(self.variations.opening(event))
         for number in range(_ROUNDS):
             progress(number, _ROUNDS)
             self._extend(self.trials.work + steps)

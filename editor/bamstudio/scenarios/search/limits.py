@@ -100,7 +100,7 @@ def gauges_of(element: Element, field: Field | None, term: Term, operands: tuple
 
 
 def _tests(term: Term, guards: _Guards) -> Iterator[tuple[Term, _Guards]]:
-    """Yield each simple test and each division in a term, with what other tests must give for it to decide the term's value."""
+    """Yield each simple test and division in a term, with what other tests must give for it to decide the value."""
     if isinstance(term, Junction):
         for operand in term.operands if len(term.operands) <= _MAX_OPERANDS else ():
             others = ((other, term.operator == "and") for other in term.operands if other is not operand)
@@ -111,9 +111,10 @@ def _tests(term: Term, guards: _Guards) -> Iterator[tuple[Term, _Guards]]:
             yield from _tests(term.then, (*guards, (term.test, True)))
             yield from _tests(term.otherwise, (*guards, (term.test, False)))
     else:
-        if term.type is Type.BOOLEAN and not isinstance(term, Constant):
-            yield term, guards
-        elif isinstance(term, Application) and term.name in _DIVISIONS and not isinstance(term.arguments[1], Constant):
+        is_division = isinstance(term, Application) and term.name in _DIVISIONS
+        if (term.type is Type.BOOLEAN or is_division) and not isinstance(
+            term.parts[1] if is_division else term, Constant
+        ):
             yield term, guards
         for part in term.parts:
             yield from _tests(part, guards)

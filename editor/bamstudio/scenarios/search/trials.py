@@ -27,6 +27,8 @@ from bamstudio.scenarios.search.moves import Moves, Player, TooLongError
 from bamstudio.scenarios.search.windows import Windows
 
 _NEXT_TIMERS = 6
+_LONG_TRACE, _TRACE_OF_A_STEP = 100, 15
+"""In a large model, one event does the work of many steps, and is counted so."""
 _TRIVIAL = (None, 0, ZERO, "")
 
 
@@ -84,7 +86,9 @@ class Trials(Player):
 
     def _read_trace(self) -> None:
         now, facts = self.engine.agenda.clock, self._trial.facts
-        for step in self.engine.tracer.take():
+        steps = self.engine.tracer.take()
+        self.work += len(steps) // _LONG_TRACE * _LONG_TRACE / _TRACE_OF_A_STEP
+        for step in steps:
             reading = self._readings.get(id(step.site)) or self._reading(step)
             if not step.is_done:
                 divisors = (gauge for gauge in reading.gauges if gauge.limit and gauge.limit.is_divisor)
