@@ -68,11 +68,13 @@ class ProjectSnapshot:
             self.project = Project(model, self._catalog(model, earlier), read=self._text)
             self.problems = self.problems or list(map(self._with_element, validate(self.project)))
         unsaved = (file for file, text in open_texts.items() if text and file.name.endswith(SCENARIO_SUFFIX))
+        readable = list(filter(self._is_readable, sorted({*scenarios_beside(path), *unsaved})))
+        self.emptied_files = [file for file in readable if not self.texts[file] and file_stamp(file)[0]]
+        """These scenario files were emptied here, and go when they are saved."""
         self.scenario_files = [
             file
-            for file in sorted({*scenarios_beside(path), *unsaved})
-            if self._is_readable(file) and not is_of_another_model(self.texts[file], file, path)
-            if self.texts[file] or not file_stamp(file)[0]  # A file that was emptied here goes when it is saved.
+            for file in readable
+            if file not in self.emptied_files and not is_of_another_model(self.texts[file], file, path)
         ]
         self.has_dashboard_file = dashboard_file(path).is_file() and self._is_readable(dashboard_file(path))
         self.settings_files = list(filter(self._is_readable, settings_files(path)))
@@ -93,7 +95,8 @@ class ProjectSnapshot:
         self.errors = errors_among(self.problems)
         """These problems keep the model from running. A mistake in its dashboard, settings or scenarios does not."""
         if self.project and not self.errors:
-            self.problems += problems_in_other_files(self.project)
+            others = problems_in_other_files(self.project)
+            self.problems += (problem for problem in others if problem.file not in self.emptied_files)
 
     @property
     def can_run(self) -> bool:

@@ -38,6 +38,14 @@ class FileRun:
         return text == self.text and all(file_stamp(file) == stamp for file, stamp in self.stamps.items())
 
 
+def tests_not_run(file: Path, text: str) -> list[ScenarioResult]:
+    """Return the tests of a file as results that say nothing yet, so that they can be listed before they have run."""
+    try:
+        return [ScenarioResult(file, test.name, None, test) for test in read_scenario(file, text).cases]
+    except InputError as error:
+        return [ScenarioResult(file, _CANNOT_RUN, error)]
+
+
 def run_apart(source: ProjectSource, scenarios: Mapping[Path, str]) -> dict[Path, FileRun]:
     """Run scenarios in detail, in a process that can be ended at any time and that takes its memory with it."""
     runs: dict[Path, FileRun] = {}

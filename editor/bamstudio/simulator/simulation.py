@@ -18,7 +18,6 @@ from bamstudio.project.loading import project_of_texts
 from bamstudio.replay.inputs import Advance
 from bamstudio.replay.results.exports import export_cases
 from bamstudio.scenarios.recording import RecordingOptions, save_scenario
-from bamstudio.simulator.case_tests.writing import written_case, written_rule_cases, written_run
 from bamstudio.simulator.differences import Comparison, compare_runs
 from bamstudio.simulator.inputs import Breakpoint, MoveTo, RunOptions, Seek, SimulatorInput, Step, WholeRun
 from bamstudio.simulator.instance_ref import InstanceRef
@@ -203,6 +202,9 @@ class Simulation:
         yield
 
     def _writing_tests(self, subject: InstanceRef | WholeRun | str) -> Iterator[None]:
+        # This brings in the runner of scenarios, which would delay the window's start.
+        from bamstudio.simulator.case_tests.writing import written_case, written_rule_cases, written_run
+
         if (run := self._run) and isinstance(subject, WholeRun):
             self._written.append(written_run(run, subject))
         elif run and not isinstance(subject, WholeRun):

@@ -104,8 +104,8 @@ class Session(QObject):
 
     @property
     def problems(self) -> list[Problem]:
-        """Return the current model's problems, and then its failed tests."""
-        return [*self.snapshot.problems, *self.tests.problems] if self.current else []
+        """Return the current model's failed tests, which warnings must not push out of sight, and its problems."""
+        return [*self.tests.problems, *self.snapshot.problems] if self.current else []
 
     @property
     def has_python(self) -> bool:

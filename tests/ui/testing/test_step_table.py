@@ -155,7 +155,14 @@ def test_steps_and_tests_are_rearranged_and_every_change_is_undone(user, project
     assert [result.name for result in mode.results.rows] == ["paying", "again"]
     assert mode.chosen.name == "again"
     user.click_button("Delete the test")
-    user.click_button("Delete the test")
+    kept = document.text
+    for answer, text in (("Cancel", kept), ("Delete the file", "")):  # The setup would go with the last test.
+        user.with_dialog(
+            lambda: user.click_button("Delete the test"),
+            lambda box, answer=answer: user.click(next(each for each in box.buttons() if answer in each.text())),
+        )
+        assert document.text == text
+    assert (user.session.problems, mode.difference.text) == ([], f"Saving removes what is now empty: {file.name}.")
     user.press("Ctrl+S")
     assert await_results(user) == []
     assert not file.exists()
@@ -163,3 +170,32 @@ def test_steps_and_tests_are_rearranged_and_every_change_is_undone(user, project
         user.press("Ctrl+Z")
     user.press("Ctrl+S")
     assert file.read_text() == SCENARIO
+
+
+def test_tests_are_listed_and_edited_while_they_cannot_run_and_results_take_nothing_away(user, project):
+    file, model = project / "alerts.scenario.yaml", project / "CashMachines.mm"
+    file.write_text(text := SCENARIO + "  - {name: second, steps: []}\n")
+    sound = model.read_text()
+    model.write_text(sound.replace("<monitor", "<<monitor", 1))
+    user.open(project)
+    user.press("Ctrl+4")
+    mode = user.window.modes.tests
+    assert [row.name for row in mode.results.rows] == ["paying", "second"]
+    user.click_row(mode.results, 1)
+    user.click(mode.steps.table.viewport())
+    form = open_form(user, "A")
+    user.session.type_text(model, sound, None)
+    user.settle()
+    added = user.session.add_tests("added", text)
+    assert len(await_results(user)) == 4
+    assert (mode.steps.editor.form, mode.chosen.file, mode.chosen.name) == (form, file, "second")
+
+    user.press("Escape", "Ctrl+Z")
+    await_results(user)
+    assert added not in user.session.snapshot.scenario_files
+    user.click_tab(mode.editors, "YAML")
+    user.click(mode.source.viewport())
+    user.press("Ctrl+A", "Ctrl+X")
+    assert await_results(user) == []
+    user.press("Ctrl+V")
+    assert user.session.model.folder.document(file).text == text

@@ -2,6 +2,8 @@
 
 import multiprocessing
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -51,6 +53,7 @@ def test_a_failure_shows_everywhere_and_opens_on_the_canvas_beside_the_users_own
     user.type("2 * ")
     assert status(user) == "Running the tests…"
     user.wait(lambda: status(user) == "1 test fails")
+    assert window.status_bar.problems.text() == "The model is valid"
     table = user.mode.below.problems.table
     [problem] = table.rows
     assert (problem.message, problem.subject) == ("cash is 4400, not 4700. In the test “paying out”.", "cash")
@@ -155,3 +158,21 @@ def test_a_file_runs_again_only_if_it_or_its_log_or_the_model_has_changed(user, 
     shutil.copy(ROOT / "models" / "atm" / "monday.jsonl", folder)
     user.window.files.autosave.do_round()
     user.wait(lambda: status(user) == "1 test fails")
+
+
+def test_a_look_at_the_tests_keeps_the_selection_and_leaves_marks_of_coverage_that_follow_them(user, open_example):
+    folder = open_example("atm", ONE_TEST)
+    session = user.session
+    user.go_to("cash")
+    user.press("Ctrl+4")
+    user.wait(lambda: session.coverage)
+    user.press("Ctrl+1")
+    assert session.element.name == "cash"
+    session.type_text(folder / "alerts.scenario.yaml", "[", None)
+    user.wait(lambda: status(user) == "1 test fails")
+    assert {seen for seen, _ in session.coverage.values()} == {0}
+
+
+def test_the_window_starts_without_the_runner_of_scenarios():
+    code = "import sys, bamstudio.ui.window; sys.exit('bamstudio.scenarios.runner' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -74,6 +74,13 @@ def delete_test(place: TestPlace, snapshot: ProjectSnapshot) -> Edit:
     return planned("Delete test", place.file, lambda text: text.remove(("tests",), place.number, True), snapshot)
 
 
+def removes_more_than_test(place: TestPlace, snapshot: ProjectSnapshot) -> bool:
+    """Tell whether deleting a test would also remove its file's setup, parameters or comments."""
+    text = YamlText(snapshot.texts[place.file], place.file)
+    content = text.get()
+    return len(content["tests"]) == 1 and bool(content.get("setup") or content.get("parameters") or "#" in text.text)
+
+
 def add_step(place: StepPlace, step: WrittenStep, snapshot: ProjectSnapshot) -> Edit:
     return planned("Add step", place.file, lambda text: text.insert(place.steps, place.position, step), snapshot)
 

@@ -65,12 +65,14 @@ class StatusBar(QStatusBar):
         problems = self._session.snapshot.problems if self._session.current else []
         severity = worst(problems)
         self.problems.setIcon(icons.of_severity(severity) if severity else icons.icon("check-circle", icons.GOOD))
-        self.problems.setText(tally(problems))
         self._show_tests()
         self._show_data()
 
     def _show_tests(self) -> None:
         tests = self._session.tests
+        problems = self._session.snapshot.problems if self._session.current else []
+        # Failed tests are listed among the problems, but are counted beside them.
+        self.problems.setText("The model is valid" if tests.sites and not problems else tally(problems))
         self.tests.setText(tests.summary)
         self.tests.setVisible(bool(tests.summary))
         verdict = icons.FAILED_TEST if tests.sites else ("flask-outline", icons.GOOD)

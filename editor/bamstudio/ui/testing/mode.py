@@ -4,7 +4,7 @@ from collections.abc import Callable
 from operator import attrgetter
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QHideEvent, QIcon, QShowEvent, QTextCursor
 from PySide6.QtWidgets import QCheckBox, QTabWidget, QWidget
 
@@ -25,8 +25,9 @@ from bamstudio.ui.testing.steps.panel import StepPanel
 from bamstudio.ui.testing.untested import Untested
 from bamstudio.ui.text.source_editor import SourceEditor
 from bamstudio.ui.trust import TrustBanner
+from bamstudio.validation.problems import Severity
 
-_NO_TESTS = "No tests yet. Try the model under Simulate, and press Save as a test."
+_NO_TESTS = "No tests yet. Press New test, or try the model under Simulate and press Save as a test."
 _FILE: Column[ScenarioResult] = Column("File", lambda row: row.file.name.removesuffix(SCENARIO_SUFFIX), 60)
 
 
@@ -42,7 +43,7 @@ class TestsMode(QWidget):
         super().__init__()
         self._session, self._tests = session, session.tests
         self._awaited: Path | None = None
-        """The first test of this new file is to be chosen as soon as it has a result."""
+        """The first test of this new file is to be chosen as soon as it is listed."""
         self.results = TableView("Tests", "", [Column("Test", attrgetter("name"), 270, self._icon), _FILE])
         self.summary = widgets.label(wraps=True)
         self.trust, self.difference = TrustBanner(session), Banner()
@@ -95,6 +96,7 @@ class TestsMode(QWidget):
         self.results.selectionModel().selectionChanged.connect(self._show_chosen)
         self.editors.currentChanged.connect(self._follow_in_yaml)
         self._tests.changed.connect(self._show_results)
+        session.analysed.connect(self._show_results)
         session.tests_added.connect(self._await_tests)
 
     @property
@@ -130,7 +132,7 @@ class TestsMode(QWidget):
         return next((site for site in self._tests.sites if site.result is self.chosen and site.places), None)
 
     def _icon(self, result: ScenarioResult) -> QIcon:
-        if not self._tests.is_current:
+        if not self._tests.has_run(result):
             return icons.icon("history")
         return icons.icon(*icons.FAILED_TEST) if result.failure else icons.icon("check", icons.GOOD)
 
@@ -140,39 +142,57 @@ class TestsMode(QWidget):
         else:
             self._tests.run(is_afresh=True)
 
+    def _mark_coverage(self) -> None:
+        """Mark coverage in the other views while this mode is on show, and keep the marks true while they last."""
+        tests = self._tests
+        if tests.coverage and tests.is_current and (self.isVisible() or self._session.coverage):
+            self._session.set_coverage(self._session.snapshot, tests.coverage.by_owner() if tests.results else {})
+
     def _show_results(self) -> None:
+        self._mark_coverage()
         if not (self.isVisible() and self._session.current):
             return
-        self.editors.setTabEnabled(self.editors.indexOf(self.source), bool(self._session.snapshot.scenario_files))
+        has_text = bool(self._session.snapshot.scenario_files) or self.source.hasFocus()  # It may just have been cut.
+        self.editors.setTabEnabled(self.editors.indexOf(self.source), has_text)
         results, coverage = self._tests.results, self._tests.coverage
         failed = [result for result in results if result.failure]
         self.run_button.setText("Stop" if self._tests.is_running else "Run all")
         is_outdated = bool(results) and not (self._tests.is_running or self._tests.is_current)
         self.summary.setText(self._tests.summary + ". The results shown are out of date." * is_outdated)
         if coverage and self._tests.is_current:
-            self._session.set_coverage(self._session.snapshot, coverage.by_owner() if results else {})
             total = len(coverage.possible)
             covered = f"{total - len(coverage.missed):,} of {counted(total, 'outcome')} covered"
             self.summary.setText(f"{len(results) - len(failed):,} passed, {len(failed):,} failed. {covered}.")
         self.results.when_empty = "" if self._tests.summary else _NO_TESTS
-        self.results.set_rows(results)
-        self.results.viewport().update()
-        if added := next((result for result in results if result.file == self._awaited), None):
-            self._awaited = None
-            self.show_test(added)
-        elif self.source.hasFocus():  # Results must not move the cursor from under the user's hands.
-            self._choose_at_cursor()
-        elif results and not self.chosen:
-            self.show_test((failed or results)[0])
+        self._list(self._tests.listed)
         self._show_chosen()
+
+    def _list(self, rows: list[ScenarioResult]) -> None:
+        """Show the rows. Results come at any time, and must not take a form or the cursor from under the user."""
+        before, is_editing = self.chosen, self.steps.editor.draft is not None
+        with QSignalBlocker(self.results.selectionModel()):
+            self.results.set_rows(rows)
+            if before and any(map(before.is_of_same_test, rows)):  # Rows above it may have come or gone.
+                self.results.choose(before.is_of_same_test)
+        self.results.viewport().update()
+        if added := next((row for row in rows if row.file == self._awaited), None):
+            self._awaited = None
+            if not is_editing:
+                self.show_test(added)
+        elif self.source.hasFocus():
+            self._choose_at_cursor()
+        elif rows and not (self.chosen or is_editing or (self._tests.is_running and not self._tests.results)):
+            self.show_test(next((row for row in rows if row.failure), rows[0]))
 
     def _await_tests(self, file: Path) -> None:
         self._awaited = file
         self._tests.run()
+        self._show_results()
 
     def _go_to(self, result: ScenarioResult) -> None:
-        self._session.select(Place(result.file))
-        self._go_to_line(_line_of(result))
+        if self.source.isVisible():  # Only the text needs the selection. Otherwise the Model mode keeps its place.
+            self._session.select(Place(result.file))
+            self._go_to_line(_line_of(result))
 
     def _go_to_line(self, line: int) -> None:
         if (block := self.source.document().findBlockByNumber(line - 1)).isValid():
@@ -199,7 +219,7 @@ class TestsMode(QWidget):
         files, result = self._session.snapshot.scenario_files, self.chosen
         if result and result.file in files:
             self._go_to(result)
-        elif files and self._session.place.file not in files:
+        elif files and self.source.isVisible() and self._session.place.file not in files:
             self._session.select(Place(files[0]))
 
     def _show_in_yaml(self, file: Path, line: int) -> None:
@@ -209,11 +229,17 @@ class TestsMode(QWidget):
         self.source.setFocus()
 
     def _show_chosen(self) -> None:
+        if not self._session.current:
+            return
         result = self.chosen
         self.open_button.setEnabled(bool(result and result.case and self._tests.is_current))
         self.canvas_button.setEnabled(self._site is not None)
         failure = result.failure if result and self._tests.is_current else None
-        self.difference.show_message(f"Line {failure.line or 1}: {failure.message}" if failure else "")
+        if failure:
+            self.difference.show_message(f"Line {failure.line or 1}: {failure.message}")
+        else:
+            names = ", ".join(file.name for file in self._session.snapshot.emptied_files)
+            self.difference.show_message(names and f"Saving removes what is now empty: {names}.", Severity.NOTICE)
         self.test_chosen.emit()
 
 

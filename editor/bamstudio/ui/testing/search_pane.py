@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QListWidget
 from bamstudio.editing.edit import Place
 from bamstudio.model import kinds, rule_kinds
 from bamstudio.model.elements import Element
-from bamstudio.scenarios.coverage import CoverageItem
 from bamstudio.simulator.inputs import RunOptions, WholeRun
 from bamstudio.simulator.step_words import step_in_words
 from bamstudio.ui.kit import widgets
@@ -77,6 +76,7 @@ class SearchPane(QFrame):
         self.hide()
 
     def search(self, element: Element, outcome: str = "") -> None:
+        from bamstudio.scenarios.coverage import CoverageItem
         from bamstudio.scenarios.search.finding import Happens
         from bamstudio.simulator.searches import search_example
 

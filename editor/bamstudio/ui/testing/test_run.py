@@ -48,6 +48,7 @@ class TestRun(QObject):
         """The results and the coverage are of this snapshot."""
         self.runs_in_all_modes = UserSettings().get(_SETTING, True)
         self._runs: dict[Path, FileRun] = {}
+        self._unrun: dict[tuple[Path, str], list[ScenarioResult]] = {}
         self._is_on_show = False
         self._tried: ProjectSnapshot | None = None
         """The latest run was started on this snapshot, and may have been stopped."""
@@ -111,6 +112,26 @@ class TestRun(QObject):
         if not session.snapshot.can_run:
             return "Tests wait for the errors to be fixed"
         return "Tests wait for your trust" if session.needs_trust else "Tests not run"
+
+    @property
+    def listed(self) -> "list[ScenarioResult]":
+        """Return the latest results of each file or, if it has none and none are coming soon, its tests as written."""
+        from bamstudio.scenarios.suites import tests_not_run
+
+        snapshot, listed, unrun = self._session.snapshot, [], {}
+        for file in snapshot.scenario_files:
+            text = snapshot.texts[file]
+            if (run := self._runs.get(file)) and (run.text == text or self._may_run):
+                listed += run.results
+            else:
+                unrun[file, text] = self._unrun.get((file, text)) or tests_not_run(file, text)
+                listed += unrun[file, text]
+        self._unrun = unrun
+        return listed
+
+    def has_run(self, result: "ScenarioResult") -> bool:
+        """Tell whether a listed result is that of a run on the texts as they are now."""
+        return self.is_current and any(result is each for each in self.results)
 
     def fixes_for(self, problem: FailedTest) -> list[QuickFix]:
         from bamstudio.editing.scenarios.accepting import accept, can_accept

@@ -76,7 +76,7 @@ class StepPanel(QWidget):
         if chosen and chosen != self._listed:
             self._listed = chosen
             self._show_test(chosen)
-        elif chosen != self.test and self._session.tests.is_current and any(map(self._is_shown, self._list.rows)):
+        elif chosen != self.test and not self._session.tests.is_running and any(map(self._is_shown, self._list.rows)):
             self._listed = self.test
             self._list.choose(self._is_shown)
 

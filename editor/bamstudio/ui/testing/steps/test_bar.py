@@ -1,9 +1,10 @@
 """This module holds the bar above the step table, in which tests are made, named, duplicated and deleted."""
 
 from functools import partial
+from pathlib import Path
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QLineEdit, QMessageBox, QWidget
 
 from bamstudio.editing.edit import Place
 from bamstudio.editing.quick_fix import EditPlanner
@@ -74,8 +75,20 @@ class TestBar(QWidget):
             self.focus_name()
 
     def _delete(self) -> None:
-        assert self._test
-        self._session.perform(partial(changes.delete_test, self._test))
+        self._session.catch_up()
+        test = self._test
+        if test and (not changes.removes_more_than_test(test, self._session.snapshot) or self._may_delete(test.file)):
+            self._session.perform(partial(changes.delete_test, test))
+
+    def _may_delete(self, file: Path) -> bool:
+        text = f"This is the last test in {file.name}. Delete the whole file, with its setup, settings and comments?"
+        box = QMessageBox(QMessageBox.Icon.Question, "Delete the file?", text, parent=self)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        delete = box.addButton("Delete the file", QMessageBox.ButtonRole.DestructiveRole)
+        box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+        box.exec()
+        box.deleteLater()
+        return box.clickedButton() is delete
 
     def _rename(self, name: str) -> None:
         if self._test and name.strip():
