@@ -176,3 +176,21 @@ def test_a_look_at_the_tests_keeps_the_selection_and_leaves_marks_of_coverage_th
 def test_the_window_starts_without_the_runner_of_scenarios():
     code = "import sys, bamstudio.ui.window; sys.exit('bamstudio.scenarios.runner' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_results_and_text_are_always_those_of_the_model_on_show(user, open_example):
+    open_example("atm", ONE_TEST)
+    session = user.session
+    user.press("Ctrl+4")
+    mode = user.window.modes.tests
+    user.click_tab(mode.editors, "YAML")
+    desk = open_example("service-desk") / "deadlines.scenario.yaml"
+    user.press("Ctrl+4")
+    assert ({row.file for row in mode.results.rows}, mode.source.text) == ({desk}, desk.read_text())
+    user.press("Ctrl+W")
+    user.wait(lambda: status(user) == "1 test passes")
+    user.press("Ctrl+4")
+    assert (mode.chosen.name, mode.source.text) == ("paying out", ONE_TEST)
+    session.tests.run(is_afresh=True)
+    user.press("Ctrl+W")
+    assert (status(user), session.tests.results, session.tests.is_running) == ("", [], False)

@@ -174,7 +174,11 @@ class TestsMode(QWidget):
             self.results.set_rows(rows)
             if before and any(map(before.is_of_same_test, rows)):  # Rows above it may have come or gone.
                 self.results.choose(before.is_of_same_test)
+            elif before and before.file not in self._session.snapshot.scenario_files:
+                self.results.selectionModel().clear()
         self.results.viewport().update()
+        if self.source.isVisible() and not self._session.place.file.name.endswith(SCENARIO_SUFFIX):
+            self._go_to_chosen()  # Undo, or another model, has moved the selection, which the text follows.
         if added := next((row for row in rows if row.file == self._awaited), None):
             self._awaited = None
             if not is_editing:
