@@ -72,13 +72,13 @@ class Untested(SearchTab[_Missed]):
     def _show(self) -> None:
         tests, job = self._session.tests, self.job
         missed = tests.coverage.missed if tests.coverage else []
-        self.table.when_empty = "No outcome is left uncovered." if tests.coverage else ""
+        self.table.when_empty = "No outcome is left uncovered." if tests.coverage and tests.is_current else ""
         self.table.set_rows(missed)
         if job.is_running:
             self.say(f"Writing tests… {self._progress}")
         elif self._result[0] and job.is_of_current_model and self._session.snapshot.sources == self._result_of:
             self.say(*self._result)
-        elif missed and not tests.is_current:
+        elif tests.coverage and not tests.is_current:
             self.say("This list is from before the latest edit.", is_warning=True)
         else:
             self.say(f"No test has seen {counted(len(missed), 'outcome')}." if missed else "")
