@@ -213,7 +213,7 @@ def _listed(view: View, row: Any) -> InstanceRecord:
     stored, members = _instance(view, row)
     if stored.context.closed_at:  # That expression can read the values of ancestors.
         stored.parent = _with_ancestors(view, row.parent)
-    times = {"created": stored.created, "ended": stored.ended}
+    times: dict[str, Any] = {"created": stored.created, "ended": stored.ended}
     return InstanceRecord(
         **members, **times, id=row.number, parent=row.parent, shown_state=stored.shown_state(view.now)
     )

@@ -137,7 +137,8 @@ def _relatives(view: View, instance: Instance) -> Iterator[_Relatives]:
 
     ancestors, inner = [], instance
     while inner.parent:
-        ancestors.append(_described(inner := inner.parent, view.now))
+        inner = inner.parent
+        ancestors.append(_described(inner, view.now))
     yield _Relatives("Part of", ancestors)
     is_older = INSTANCES.c.number < (number_in_address("parts") or 2**62)
     children = _numbers(view, (INSTANCES.c.parent == instance.number) & is_older)

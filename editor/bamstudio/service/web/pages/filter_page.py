@@ -40,7 +40,7 @@ class _Option(NamedTuple):
 
     words: str
     text: str
-    count: int | None
+    cases: int | None
     is_ticked: bool
 
 

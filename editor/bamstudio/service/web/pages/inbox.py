@@ -99,11 +99,11 @@ def mutes_page(writer: Writer) -> Response:
 @route("POST /inbox/mutes", gives=HTML, role=Role.HANDLE)
 def add_listed_mute(writer: Writer) -> Response:
     form = _form()
-    scope = [form.get(name, "").strip() for name in ("rule", "type", "field", "value", "note")]
+    scope: dict[str, Any] = {name: form.get(name, "").strip() for name in ("rule", "type", "field", "value", "note")}
     try:
         until = _time(form["until"]) if form.get("until") else None
         hours = form.get("hours") in _MUTE_HOURS and not until and timedelta(hours=int(form["hours"]))
-        commands.mute(writer, MuteRequest(*scope, until=until, duration=hours or None), person())
+        commands.mute(writer, MuteRequest(**scope, until=until, duration=hours or None), person())
     except InputError as error:
         return _mutes_page(writer, form, str(error))
     return _back()
