@@ -17,11 +17,12 @@ from bamstudio.service.batches import Batch
 from bamstudio.service.options import ServiceOptions
 from bamstudio.service.processor import Processor
 from bamstudio.service.queries import PageRequest, view_of
+from bamstudio.service.retention.expiry import drop_alerts
 from bamstudio.service.store.connecting import Store
 from bamstudio.service.store.schema import INBOX, write_note
 from bamstudio.validation.validator import require_valid
 from tests.support import models as m
-from tests.support.changes import as_event, event, late, version
+from tests.support.changes import amount, as_event, event, late, total, version
 from tests.support.inboxes import desk_model, reply, summary
 from tests.support.rule_oracle import random_case, write_rules_model
 
@@ -234,3 +235,50 @@ def test_a_rules_alert_from_before_the_upgrade_is_resolved_and_finds_its_case(st
     write_note(processor.connection, "version", 3)
     found = [(alert.resolution, alert.rule, alert.case.instance) for alert in records(start(model))]
     assert found == [(Resolution.UPGRADE, "reply", 1)] * 2
+
+
+def kpi_model(folder, repeats=False):
+    high = m.trigger("high", m.every(minutes=5), when="total gt 5", repeats=repeats)
+    alert = m.outbound("too_high", "high", id="'all'")
+    return version(folder, amount(), figures=(total(), high, alert))
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_an_alert_on_a_kpi_resolves_itself_when_the_kpi_is_back(start, tmp_path, restarts):
+    processor = start(model := kpi_model(tmp_path))
+    for events, expected in (
+        ([event("Open", 0, "a", n=9), tick(16)], ["open"]),
+        ([event("Open", 17, "b", n=-9)], ["open"]),
+        ([tick(21)], ["cleared"]),
+        ([event("Open", 22, "c", n=9), tick(26)], ["cleared", "open"]),
+        ([event("Open", 27, "d", n=-9), event("Open", 31, "e", n=9), tick(36)], ["cleared", "cleared", "open"]),
+    ):
+        send(processor := start(model) if restarts else processor, *events)
+        assert [state for _, _, state in inbox(processor)] == expected
+    before, processor = records(processor), start(model, rebuilds=True)
+    assert records(processor) == before
+    send(processor, event("Open", 37, "f", n=-9), tick(41))
+    assert [state for _, _, state in inbox(processor)] == ["cleared"] * 3
+
+
+def test_an_alert_on_a_kpi_waits_for_a_person_once_its_trigger_is_repeatable(start, tmp_path):
+    send(start(kpi_model(tmp_path)), event("Open", 0, n=9), tick(6))
+    send(processor := start(kpi_model(tmp_path, repeats=True)), event("Open", 7, "b", n=-9), tick(11))
+    assert [state for _, _, state in inbox(processor)] == ["open"]
+
+
+def test_the_latest_alerts_name_their_cases_after_a_restart_and_after_retention(start, tmp_path):
+    send(start(model := desk_model(tmp_path)), event("Open", 0, "a"), event("Open", 1, "b"), tick(12))
+    recorder = (processor := start(model)).recorder
+    assert [alert.raised_by for alert in recorder.latest_alerts] == [2, 1, 2, 1]
+    drop_alerts(processor, [1, 2])
+    assert [alert.raised_by for alert in recorder.latest_alerts] == [2, 1]
+
+
+def test_the_link_of_an_unsent_message_follows_a_renamed_context(start, tmp_path):
+    hook = m.tag("bs:httpEndpoint", id="hook", urlVariable="HOOK")
+    chat = m.tag("bs:outboundBinding", id="chat", endpoint="hook", format="slack")
+    send(start(model := desk_model(tmp_path, more=hook + chat)), event("Open", 0), tick(6))
+    model.write_text(model.read_text().replace('id="Thing"', 'id="Item" bs:formerIds="Thing"'))
+    [unsent] = start(model).outbox.queued("chat", 9)
+    assert unsent.cases == [("Item", ["a"])]

@@ -11,7 +11,8 @@ from lxml import html
 from tests.support.folders import ROOT
 from tests.support.serving import eventually
 
-FORM = {"Content-Type": "application/x-www-form-urlencoded"}
+BROWSING = {"Accept": "text/html"}
+FORM = BROWSING | {"Content-Type": "application/x-www-form-urlencoded"}
 TOKENS = {f"BAMSTUDIO_{role.upper()}_TOKEN": f"{role}-0123456789abcdefghij" for role in ("view", "handle", "admin")}
 
 
@@ -25,7 +26,7 @@ def events(ticket, *steps):
 
 
 def parsed(service, path, status=200, headers=None):
-    answer = service.request("GET", path, headers=headers)
+    answer = service.request("GET", path, headers=BROWSING | (headers or {}))
     assert answer[0] == status, (path, answer[1])
     return html.fromstring(answer[1])
 
@@ -93,7 +94,7 @@ def test_a_timeline_has_each_round_with_its_pauses_and_limits(serve, tmp_path):
 
 
 def test_errors_are_pages_for_people_and_json_for_programs(serve, tmp_path):
-    service, browsing = serve(example("service-desk", tmp_path), "--clock", "event"), {"Accept": "text/html"}
+    service = serve(example("service-desk", tmp_path), "--clock", "event")
     for path, status, message in (
         ("/cases/7", 404, "There is no case number 7."),
         ("/case?context=Ticket&key=T-9", 404, "There is no Ticket"),
@@ -103,9 +104,10 @@ def test_errors_are_pages_for_people_and_json_for_programs(serve, tmp_path):
         ("/filter?subject=@duration&low=soon&apply=yes", 400, "Write it like 2 d 4 h."),
         ("/nothing/here", 404, "There is no page"),
     ):
-        assert message in parsed(service, path, status, browsing).text_content()
-    assert "error" in service.request("GET", "/nothing")[1]
-    assert isinstance(service.request("GET", "/instances/7/history", headers=browsing)[1], dict)
+        assert message in parsed(service, path, status).text_content()
+        assert list(service.request("GET", path)[1]) == ["error"] or path.startswith("/filter")
+    for path in ("/instances/7/history", "/alerts/7/nothing", "/events"):
+        assert list(service.request("GET", path, headers=BROWSING)[1]) == ["error"]
     for path, may_be_framed in (("/", True), ("/gadgets/1", True), ("/inbox", False)):
         with urlopen(service.url + path) as answer:
             policy = answer.headers["Content-Security-Policy"]
@@ -173,3 +175,13 @@ def test_a_banner_names_a_source_and_a_binding_for_as_long_as_they_are_down(serv
     receiver.answer = lambda path, text: 200
     service.post("/outbox/chat/resend")
     eventually(lambda: not banner())
+
+
+def test_a_program_finds_its_events_on_the_dashboard_of_a_busy_service(serve, tmp_path):
+    slow = """from bamstudio.service.cases import answers
+answers._FEW_EVENTS = answers._PATIENCE_SECONDS = 0"""
+    service = serve(example("service-desk", tmp_path), "--clock", "event", prelude=slow)
+    for count in (1, 2, 3):
+        service.post("/events", events(f"T-{count}", ("23T09:00", "Opened")))
+        page = html.fromstring(service.get("/")).text_content()
+        assert (f"{count} event" in page, "still being counted" in page, "figures are from" in page) == (1, 0, 0)

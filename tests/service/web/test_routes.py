@@ -264,8 +264,10 @@ def test_a_topic_takes_only_events_of_its_stream(serve, tmp_path):
 def test_the_description_lists_routes_that_answer(service):
     paths = service.get("/openapi.json")["paths"]
     assert {"/events", "/endpoints/{adaptor}/{topic}", "/instances/{number}/history"} <= paths.keys()
+    service.post("/events", event("Open"))
+    needed = {"/case": "?context=Thing&key=a"}
     for path in (path for path, methods in paths.items() if "get" in methods and "{" not in path):
-        assert service.request("GET", path)[0] == 200
+        assert service.request("GET", path + needed.get(path, ""))[0] == 200, path
 
 
 def test_answers_fit_the_schemas_of_the_description(serve, model):

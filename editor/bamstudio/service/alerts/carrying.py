@@ -13,6 +13,7 @@ from bamstudio.service.alerts.entries import Entry, entry_in
 from bamstudio.service.alerts.mutes import Mutes
 from bamstudio.service.changes.change import ModelChange
 from bamstudio.service.changes.record import Role
+from bamstudio.service.store.outbox import CASES
 from bamstudio.service.store.schema import ALERTS, INBOX
 
 _CHUNK = 5_000
@@ -21,7 +22,7 @@ _Caseless = dict[str, deque[Entry]]
 
 
 def rename_in_inbox(change: ModelChange) -> None:
-    """Write the new ids of contexts, rules and values into the inbox and the mutes."""
+    """Write the new ids of contexts, rules and values into the inbox, the mutes and the links of unsent messages."""
     connection, matching, mutes = change.connection, change.matching, Mutes(change.connection)
     rules: dict[str, str] = {}
     values: dict[str, str] = {}
@@ -32,8 +33,9 @@ def rename_in_inbox(change: ModelChange) -> None:
             its_own = update(INBOX).where(INBOX.c.context == context.id, INBOX.c.rule.in_(renamed))
             connection.execute(its_own.values(rule=case(renamed, value=INBOX.c.rule)))
     if renamed := matching.renamed(matching.stored, Role.CONTEXT, Role.KPI_CONTEXT):
-        renaming = update(INBOX).where(INBOX.c.context.in_(renamed))
-        connection.execute(renaming.values(context=case(renamed, value=INBOX.c.context)))
+        for table in (INBOX, CASES):
+            renaming = update(table).where(table.c.context.in_(renamed))
+            connection.execute(renaming.values(context=case(renamed, value=table.c.context)))
     mutes.resume()
     for mute in mutes.active.values():
         mute.rule, mute.field = rules.get(mute.rule, mute.rule), values.get(mute.field, mute.field)

@@ -8,9 +8,12 @@ import msgspec
 from msgspec import Struct
 from sqlalchemy import Connection, select
 
+from bamstudio.events.event import Event
+from bamstudio.runtime.population import Population
 from bamstudio.service.alerts.api import Act, AlertState, Note, Resolution
 from bamstudio.service.store.rows import put_rows
-from bamstudio.service.store.schema import INBOX
+from bamstudio.service.store.schema import ALERTS, INBOX
+from bamstudio.service.store.stored_events import event_of
 from bamstudio.service.store.value_json import encode
 
 _CHUNK = 500
@@ -33,7 +36,7 @@ class Entry(Struct, gc=False):
     anchor: int | None = None
     """This time tells a case's alerts apart in a rebuild. It is the start of the rule's round, or the alert's own."""
     is_watched: int | None = None
-    """This is 1 while the rule is still at risk or violated as the alert says, and can clear."""
+    """This is 1 while the rule is still at risk or violated, or the KPI beyond its limit, and that can end."""
     resolved: int | None = None
     mute: int | None = None
     state: str = AlertState.OPEN.value
@@ -74,3 +77,16 @@ def load(connection: Connection, numbers: Iterable[int]) -> Iterator[list[Entry]
 def store(connection: Connection, entries: Iterable[Entry], replacing: bool) -> None:
     changeable = "is_watched", "resolved", "mute", "state", "resolution", "handling"
     put_rows(connection, INBOX, list(map(msgspec.structs.astuple, entries)), replacing, changeable)
+
+
+def newest_alerts(
+    connection: Connection, population: Population, after: int = 0, limit: int | None = None
+) -> Iterator[Event]:
+    """Yield the stored alerts, newest first. Each has its number as its line, and names the instance that raised it."""
+    of_kpis = {own.context.id: own.number for own in population.implicit.values()}
+    query = select(ALERTS.c.id, ALERTS.c.body, INBOX.c.instance, INBOX.c.context).join(INBOX, INBOX.c.id == ALERTS.c.id)
+    query = query.where(ALERTS.c.id > after).order_by(ALERTS.c.id.desc()).limit(limit)
+    for number, body, instance, context_id in connection.execute(query.execution_options(yield_per=_CHUNK)):
+        alert = event_of(body, number)
+        alert.raised_by = instance or of_kpis.get(context_id, 0)
+        yield alert

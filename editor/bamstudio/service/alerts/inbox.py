@@ -1,4 +1,4 @@
-"""This module gives each of an engine's alerts an entry in the inbox, and resolves those whose rule has cleared."""
+"""This module gives each of an engine's alerts an entry in the inbox, and resolves those whose cause is over."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -17,6 +17,7 @@ from bamstudio.runtime.rules.timed_rules import OVERDUE, WARNED, TimedRule
 from bamstudio.service.alerts import entries
 from bamstudio.service.alerts.api import Act, AlertState, MuteRecord, Resolution
 from bamstudio.service.alerts.entries import Entry
+from bamstudio.service.alerts.kpi_triggers import KpiTrigger, kpi_triggers
 from bamstudio.service.alerts.mutes import Mutes
 from bamstudio.service.store.schema import ALERTS, INBOX, to_microseconds
 from bamstudio.service.store.stored_events import event_of
@@ -33,7 +34,8 @@ class _Watch(NamedTuple):
 class Inbox:
     """The inbox follows an engine's transactions, and counts the stored alerts in each state.
 
-    In memory it keeps only the alerts that can still resolve themselves: at most one for each rule of an active case.
+    In memory it keeps only the alerts that can still resolve themselves: at most one for each rule of an active case,
+    and for each alert on a KPI.
     """
 
     def __init__(self, engine: Engine, connection: Connection) -> None:
@@ -43,6 +45,9 @@ class Inbox:
         contexts = engine.population.contexts.values()
         self._rules = {element.path: rule for context in contexts for element, rule in context.rules.items()}
         self._watches: dict[Instance, dict[TimedRule, _Watch]] = {}
+        self._kpi_triggers = kpi_triggers(engine)
+        self._breaches: dict[int, KpiTrigger] = {}
+        """This has the alerts whose KPI is still beyond its limit, by their numbers."""
         self._new: dict[int, Entry] = {}
         self._unwatched: dict[int, tuple[Resolution | None, int | None]] = {}
         """This has the stored alerts whose watch has ended since the last write, with their resolution and its time."""
@@ -58,11 +63,14 @@ class Inbox:
         self._counts = Counter(dict(self._connection.execute(counting).all()))
         self.mutes.resume()
         self._watches.clear()
-        watched = select(INBOX.c.id, INBOX.c.instance, INBOX.c.rule, INBOX.c.type).where(
-            INBOX.c.is_watched.is_not(None)
-        )
-        for number, instance, rule_id, type_name in self._connection.execute(watched):
-            watch, case = _Watch(number, _stage_told_by(type_name)), self._engine.population.numbered(instance)
+        self._breaches.clear()
+        watched = select(INBOX.c.id, INBOX.c.instance, INBOX.c.context, INBOX.c.rule, INBOX.c.type)
+        rows = self._connection.execute(watched.where(INBOX.c.is_watched.is_not(None)))
+        for number, instance, context_id, rule_id, type_name in rows:
+            if trigger := self._kpi_triggers.get((context_id, type_name)):
+                self._breaches[number] = trigger
+                continue
+            watch, case = _Watch(number, _stage_told_by(type_name)), self._engine.population.numbered(instance or 0)
             rules = case.context.rules.items() if case else ()
             rule = next((rule for element, rule in rules if element.id == rule_id), None)
             if case and isinstance(rule, TimedRule):
@@ -74,6 +82,8 @@ class Inbox:
 
     def note(self, journal: Journal, first_number: int) -> None:
         """Take in the transaction that is being committed, whose alerts are numbered from `first_number`."""
+        if self._breaches:
+            self._check_breaches()
         for number, alert in enumerate(self._engine.emitting, first_number):
             self._add(number, alert)
         if watches := self._watches:
@@ -83,6 +93,7 @@ class Inbox:
 
     def write(self) -> list[Entry]:
         """Store what has changed since the last write, and return the entries of the new alerts, in their order."""
+        self._check_breaches()
         new, self._new = list(self._new.values()), {}
         entries.store(self._connection, new, replacing=False)
         self._counts.update(entry.state for entry in new)
@@ -142,6 +153,8 @@ class Inbox:
             entry.rule = rule.element.id
         if case and isinstance(rule, TimedRule):
             self._follow_round(entry, case, rule)
+        elif (trigger := self._kpi_triggers.get((entry.context, entry.type))) and trigger.holds:
+            entry.is_watched, self._breaches[number] = 1, trigger
         if self.mutes.active and (mute := self.mutes.matching(alert, entry.rule, case, engine.now)):
             entry.mute, mute.muted = mute.id, mute.muted + 1
             entry.resolve(Resolution.MUTED, None)
@@ -165,6 +178,19 @@ class Inbox:
                 self._end_watch(watches.pop(rule))
         if not watches:
             del self._watches[case]
+
+    def _check_breaches(self) -> None:
+        """Resolve the alerts whose KPI has come back. A test that finds it back makes no transaction of its own."""
+        emitting = self._engine.emitting
+        for number, trigger in list(self._breaches.items()):
+            fires_again = (
+                alert.raised_by == trigger.instance.number
+                and self._kpi_triggers.get((trigger.instance.context.id, alert.type)) == trigger
+                for alert in emitting
+            )
+            if not trigger.holds or any(fires_again):
+                del self._breaches[number]
+                self._end_watch(_Watch(number, OVERDUE), Resolution.CLEARED)
 
     def _end_watch(self, watch: _Watch, resolution: Resolution | None = None) -> None:
         """Stop watching an alert. A violation that has not cleared is left for people to resolve."""

@@ -33,6 +33,8 @@ def handling_text(alert: AlertRecord, time_text: Callable[[datetime], str]) -> s
         return words + (f" by {act.by}" if act.by else "") + (f", {time_text(act.time)}" if act.time else "")
 
     resolved = _RESOLUTIONS.get(alert.resolution or Resolution.BY_HAND, "Resolved")
+    if alert.resolution is Resolution.CLEARED and not alert.rule:
+        resolved = "Resolved itself when the KPI came back"
     parts = done("Reopened", alert.reopened), done("Acknowledged", alert.acknowledged), done(resolved, alert.resolved)
     return ". ".join(filter(None, parts))
 

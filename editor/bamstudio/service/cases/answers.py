@@ -38,9 +38,11 @@ _answers: dict[Writer, _Answers] = {}
 _lock = threading.Lock()
 
 
-def figures(writer: Writer, gadgets: Sequence[Gadget], case_filter: CaseFilter) -> Answer[Board]:
-    """Return a figure for each gadget, of the cases that a filter leaves."""
-    answers, need = _answers_of(writer), _need(writer)
+def figures(
+    writer: Writer, gadgets: Sequence[Gadget], case_filter: CaseFilter, must_be_current: bool = False
+) -> Answer[Board]:
+    """Return a figure for each gadget, of the cases that a filter leaves. Current ones can take a long wait."""
+    answers, need = _answers_of(writer), _need(writer, must_be_current)
     queries = tuple(gadget for gadget in gadgets if gadget.query)
     of_live = need._replace(version=object()) if queries else need  # What a query reads can change without an event.
     if not case_filter.conditions:
@@ -75,7 +77,7 @@ def ask(writer: Writer, case_filter: CaseFilter, query: Query[Value]) -> Answer[
 
 def present_figures(writer: Writer, gadgets: Sequence[Gadget]) -> Board:
     """Return the figures of all cases as they are now. After a long wait, some may say that they are still counting."""
-    need = _need(writer)._replace(patience=_LONGEST_SECONDS, is_strict=True)
+    need = _need(writer, must_be_current=True)
     answer: Answer[Board] = _answers_of(writer).live.get(Question(CaseFilter(), tuple(gadgets)), need)
     if not answer.value or answer.age:
         raise UnavailableError("The service is too busy to count its figures. Try again.")
@@ -104,10 +106,10 @@ def _answers_of(writer: Writer) -> _Answers:
         return _answers[writer]
 
 
-def _need(writer: Writer) -> Need:
+def _need(writer: Writer, must_be_current: bool = False) -> Need:
     writer.require_open()
     statistics, changes = writer.status.statistics, _answers_of(writer).changes
     events = sum(statistics["events"].values())
     version = events, changes, *(statistics[name] for name in ("clock", "active_instances", "alerts", "resubmitted"))
-    has_few = events <= _FEW_EVENTS
-    return Need(version, _LONGEST_SECONDS if has_few else _PATIENCE_SECONDS, is_strict=has_few)
+    waits = must_be_current or events <= _FEW_EVENTS
+    return Need(version, _LONGEST_SECONDS if waits else _PATIENCE_SECONDS, is_strict=waits)

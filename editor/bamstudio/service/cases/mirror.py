@@ -19,13 +19,13 @@ from bamstudio.project.digest import digest_of
 from bamstudio.project.loading import Project
 from bamstudio.runtime.engine import Engine, EngineOptions
 from bamstudio.runtime.instances import Instance
+from bamstudio.service.alerts.entries import newest_alerts
 from bamstudio.service.cases.questions import Answer, Board, Progress, Question
 from bamstudio.service.cases.stored_steps import StoredSteps
 from bamstudio.service.changes.record import read_record
 from bamstudio.service.store.connecting import Store
 from bamstudio.service.store.evicted_instances import CHUNK
-from bamstudio.service.store.schema import ALERTS, HAS_KEY, INBOX, INSTANCES, NO_KEY, read_note
-from bamstudio.service.store.stored_events import event_of
+from bamstudio.service.store.schema import HAS_KEY, INBOX, INSTANCES, NO_KEY, read_note
 from bamstudio.service.store.stored_instances import Layouts
 from bamstudio.service.store.value_json import decode
 
@@ -133,16 +133,9 @@ class Mirror:
 
     def _read_alerts(self, connection: Connection) -> None:
         """Add the new alerts, each with the instance that raised it, and drop those that have been deleted."""
-        of_kpis = {own.context.id: own.number for own in self._engine.population.implicit.values()}
-        query = select(ALERTS.c.id, ALERTS.c.body, INBOX.c.instance, INBOX.c.context).join(
-            INBOX, INBOX.c.id == ALERTS.c.id
+        self._alerts[:0] = newest_alerts(
+            connection, self._engine.population, self._alerts[0].line if self._alerts else 0
         )
-        query = query.where(ALERTS.c.id > (self._alerts[0].line if self._alerts else 0)).order_by(ALERTS.c.id.desc())
-        new = []
-        for number, body, instance, context_id in connection.execute(query.execution_options(yield_per=CHUNK)):
-            new.append(event_of(body, number))
-            new[-1].raised_by = instance or of_kpis.get(context_id, 0)
-        self._alerts[:0] = new
         if connection.scalar(select(func.count()).select_from(INBOX)) != len(self._alerts):
             kept = set(connection.scalars(select(INBOX.c.id)))
             self._alerts = [alert for alert in self._alerts if alert.line in kept]

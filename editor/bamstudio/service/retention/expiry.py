@@ -8,7 +8,6 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Select, exists, select
 
-from bamstudio.dashboard.figures import MOST_ROWS
 from bamstudio.model.periods import EARLIEST
 from bamstudio.service import long_reads
 from bamstudio.service.alerts.api import AlertState
@@ -19,7 +18,6 @@ from bamstudio.service.retention.reducing import reduce_instances
 from bamstudio.service.retention.remains import Remains
 from bamstudio.service.store.rows import put_rows
 from bamstudio.service.store.schema import ALERTS, HAS_KEY, HISTORY, INBOX, INSTANCES, to_microseconds
-from bamstudio.service.store.stored_events import event_of
 from bamstudio.service.store.value_json import encode
 from bamstudio.service.writer import Writer
 
@@ -74,9 +72,7 @@ def drop_alerts(processor: Processor, numbers: list[int]) -> None:
     """Delete those of these alerts that are still resolved."""
     recorder = processor.recorder
     recorder.inbox.delete(INBOX.c.id.in_(numbers) & _IS_SETTLED)
-    latest = processor.connection.scalars(select(ALERTS.c.body).order_by(ALERTS.c.id.desc()).limit(MOST_ROWS))
-    recorder.latest_alerts.clear()
-    recorder.latest_alerts += (event_of(body, 0) for body in latest)
+    recorder.load_latest_alerts()
 
 
 def _steps(writer: Writer, due: Select[Any], number: ColumnElement[int]) -> Iterator[list[int]]:

@@ -13,7 +13,7 @@ from bamstudio.expressions.numeric import exact_arithmetic
 from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.population import Journal
-from bamstudio.service.alerts.entries import Entry
+from bamstudio.service.alerts.entries import Entry, newest_alerts
 from bamstudio.service.alerts.inbox import Inbox
 from bamstudio.service.api import ENDED_BY_HAND, MODEL_CHANGED
 from bamstudio.service.store.alert_keys import AlertKeys
@@ -31,7 +31,7 @@ from bamstudio.service.store.schema import (
     to_microseconds,
     write_note,
 )
-from bamstudio.service.store.stored_events import INPUT, body_of, event_of
+from bamstudio.service.store.stored_events import INPUT, body_of
 from bamstudio.service.store.stored_instances import Layouts
 from bamstudio.service.store.value_json import decode, encode
 from bamstudio.service.store.waiting import Waiting
@@ -99,8 +99,7 @@ class Recorder:
         """Load the stored state into the engine. If the model has changed, compute its KPIs and deadlines again."""
         engine, connection = self.engine, self._connection
         self.counts |= read_note(connection, "counts", {})
-        latest = connection.execute(select(ALERTS).order_by(ALERTS.c.id.desc()).limit(MOST_ROWS))
-        self.latest_alerts += (event_of(row.body, 0) for row in latest)
+        self.load_latest_alerts()
         stored = read_note(connection, "engine")
         if stored is not None:
             engine.tally[:] = stored["tally"]
@@ -130,6 +129,10 @@ class Recorder:
             self._histories.outside_cause = ENDED_BY_HAND
             self._changed.update(active)
             engine.advance(engine.now)
+
+    def load_latest_alerts(self) -> None:
+        self.latest_alerts.clear()
+        self.latest_alerts += newest_alerts(self._connection, self.engine.population, limit=MOST_ROWS)
 
     @property
     def _implicit(self) -> list[Instance]:

@@ -17,7 +17,7 @@ from bamstudio.service.queries import MissingError
 from bamstudio.service.roles import Role
 from bamstudio.service.web.pages.addresses import link
 from bamstudio.service.web.pages.filter_bar import FilterBar
-from bamstudio.service.web.pages.frame import HTML, markup, render
+from bamstudio.service.web.pages.frame import HTML, is_browsing, markup, render
 from bamstudio.service.web.routing import route
 from bamstudio.service.writer import Writer
 
@@ -47,7 +47,8 @@ def gadget(writer: Writer, number: int) -> Response:
 def _page(writer: Writer, path: str, numbered: Mapping[int, Gadget]) -> Response:
     project = writer.options.project
     bar, gadgets = FilterBar(project, path), [_with_chosen_grain(*pair) for pair in numbered.items()]
-    answer = answers.figures(writer, gadgets, bar.filter)
+    # A browser asks again by itself, but a program reads the page once.
+    answer = answers.figures(writer, gadgets, bar.filter, must_be_current=not is_browsing())
 
     def draw() -> str:
         assert answer.value

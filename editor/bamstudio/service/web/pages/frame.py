@@ -1,5 +1,6 @@
 """This module renders a template inside the frame that all pages share, and serves the files that they load."""
 
+from base64 import b64encode
 from collections.abc import Iterable
 from functools import cache
 from hashlib import sha256
@@ -28,7 +29,7 @@ from bamstudio.service.writer import Writer
 HTML = "text/html"
 _REFRESH_SECONDS = 5
 _POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
+    "default-src 'none'; script-src 'self'; style-src {styles}; img-src 'self' data:; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'"
 )
 _ASSETS = {
@@ -52,6 +53,12 @@ def _resource(path: str) -> str:
     return files("bamstudio_resources").joinpath(path).read_text("utf-8")
 
 
+@cache
+def _inline_style() -> str:
+    """Return the style sheets as one text, for a reader who has no password with which to load them."""
+    return "".join(_resource(path) for path, media_type in _ASSETS.values() if media_type == "text/css")
+
+
 def _asset_link(name: str) -> str:
     """Return an address that changes with the file, so that a browser can keep the file."""
     return link(f"assets/{name}", [("v", sha256(_resource(_ASSETS[name][0]).encode()).hexdigest()[:8])])
@@ -73,6 +80,7 @@ def render(writer: Writer, template: str, status: int = 200, may_be_framed: bool
     model, is_inside = writer.options.project.model, may(Role.VIEW)
     frame = {
         "is_inside": is_inside,
+        "inline_style": Markup(_inline_style()),
         "model": model.root.name if is_inside else "BAM Studio",
         "zone": str(model.zone),
         "troubles": list(troubles_of(writer.status, model.zone)) if is_inside else [],
@@ -84,7 +92,8 @@ def render(writer: Writer, template: str, status: int = 200, may_be_framed: bool
         "answer": None,
     }
     html = _TEMPLATES.get_template(template).render(frame | values)
-    policy = _POLICY if may_be_framed else f"{_POLICY}; frame-ancestors 'none'"
+    styles = "'self'" if is_inside else f"'sha256-{b64encode(sha256(_inline_style().encode()).digest()).decode()}'"
+    policy = _POLICY.format(styles=styles) + ("" if may_be_framed else "; frame-ancestors 'none'")
     headers = {"Content-Security-Policy": policy, "Referrer-Policy": "same-origin"}
     return Response(html.encode(errors="replace"), status, headers, HTML)
 
@@ -98,11 +107,15 @@ def markup(nodes: Iterable[Node]) -> Markup:
     return Markup("".join(etree.tostring(node, method="html", encoding="unicode") for node in nodes))
 
 
-def wants_page() -> bool:
-    """Tell whether an error is to be a page: on the route of a page, and for a browser that names no route."""
-    if request.endpoint:
-        return any(own.gives == HTML for own in ROUTES if own.view.__name__ == request.endpoint)
+def is_browsing() -> bool:
+    """Tell whether the request asks for HTML by name, as a browser does and a program seldom does."""
     return HTML in request.headers.get("Accept", "")
+
+
+def wants_page() -> bool:
+    """Tell whether an error is to be a page. It is JSON for a program, and at any address under a route of the API."""
+    section = request.path.split("/")[1]
+    return is_browsing() and all(own.gives == HTML for own in ROUTES if own.rule.split("/")[1] == section)
 
 
 def error_page(writer: Writer, status: int, message: str) -> Response:
