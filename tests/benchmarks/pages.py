@@ -83,8 +83,9 @@ def until_counted(service, path, waits):
 
 def load(service, path, waits):
     began = time.perf_counter()
-    page = service.get(path)
+    status, page = service.request("GET", path, headers={"Accept": "text/html"})
     waits.append(time.perf_counter() - began)
+    assert status == 200, page
     return page
 
 
@@ -128,7 +129,7 @@ def until_idle(service):
 
 def catch_up(service):
     """Load the pages until they are current, so that a round with readers does not pay for the round before it."""
-    while any(" ago." in service.get(path) for path in PAGES[2:4]):
+    while any(" ago." in load(service, path, []) for path in PAGES[2:4]):
         time.sleep(1)
     until_idle(service)
 
