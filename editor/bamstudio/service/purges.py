@@ -65,13 +65,18 @@ def _delete_some(writer: Writer, purging: Purging, archive: str | None, processo
     return purging.delete_some(processor.connection, processor.publisher, archive, step)
 
 
+def may_delete_by_age(writer: Writer) -> bool:
+    """Tell whether ages can be believed. Under the event clock, they do not depend on the machine's."""
+    return not writer.options.follows_wall or writer.watermark.clock.is_trusted
+
+
 def run_scheduled_purges(writer: Writer) -> None:
     """Run each purge of the settings at its interval, until the writer stops."""
     due = dict.fromkeys(writer.options.settings.purges, 0.0)
     while due and not writer.stopping.wait(_RETRY_SECONDS):
         for what in (scheduled for scheduled in due if due[scheduled] <= time.monotonic()):
             try:
-                if not writer.watermark.clock.is_trusted:
+                if not may_delete_by_age(writer):
                     continue
                 purge(writer, what)
             except UnavailableError:

@@ -179,3 +179,12 @@ def test_a_query_keeps_the_columns_that_it_names_and_a_later_one_says_what_it_la
     assert "Incomplete" not in page
     service.stop()
     assert "Incomplete" in start("remark", "--accept-loss").get("/")
+
+
+def test_under_the_event_clock_an_old_store_need_not_wait_after_a_restart(serve, tmp_path):
+    service = serve(write_cases(tmp_path), "--clock", "event")
+    service.post("/events", json_lines([*life("first", 0), *life("second", 100)]))
+    assert service.get("/instances?context=Thing&key=first")["items"]
+    service.stop()
+    service = serve(write_cases(tmp_path, settings="retention: {ended_instances: PT0S}"), "--clock", "event")
+    eventually(lambda: not service.get("/instances?context=Thing&key=first")["items"])

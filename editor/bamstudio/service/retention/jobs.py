@@ -12,7 +12,7 @@ from bamstudio.errors import InputError
 from bamstudio.service import long_reads
 from bamstudio.service.cases import answers
 from bamstudio.service.processor import Processor
-from bamstudio.service.purges import one_at_a_time
+from bamstudio.service.purges import may_delete_by_age, one_at_a_time
 from bamstudio.service.retention.case_key import CaseKey
 from bamstudio.service.retention.erasure import Erased, erase_from_store
 from bamstudio.service.retention.expiry import expire
@@ -62,7 +62,7 @@ def run_retention(writer: Writer) -> None:
                 next_check = time.monotonic() + _RETRY_SECONDS
                 with one_at_a_time:
                     _finish_erasing(writer)
-            elif is_set and time.monotonic() >= next_expiry and writer.watermark.clock.is_trusted:
+            elif is_set and time.monotonic() >= next_expiry and may_delete_by_age(writer):
                 next_expiry = time.monotonic() + retention.every.total_seconds()
                 expire(writer)
         except UnavailableError:
