@@ -80,7 +80,7 @@ def test_no_trace_is_left_and_totals_stay(serve, store, tmp_path, silent_port, r
     assert [one["id"] for one in service.get("/alerts?limit=1000")["items"]] == other
     assert service.get(f"/alerts/{other[0]}")["note"]["text"] == "Like (removed), really"
     assert [mute["value"] for mute in service.get("/mutes")["items"]] == ["north"]
-    assert service.request("GET", "/instances/1/history")[0] == 404
+    assert [service.request("GET", path)[0] for path in ("/instances/1/history", "/cases/1")] == [404, 404]
     assert not any(marker in str(service.get(path)) for marker in MARKERS for path in ("/", "/state", "/audit"))
     assert "erase" in [entry["action"] for entry in service.get("/audit")["items"]]
     assert send(service, life(KEY, 0, NAME), life(KEY, 100, NAME), [failing]) == {"accepted": 0, "duplicates": 11}

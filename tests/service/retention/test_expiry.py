@@ -185,6 +185,9 @@ def test_under_the_event_clock_an_old_store_need_not_wait_after_a_restart(serve,
     service = serve(write_cases(tmp_path), "--clock", "event")
     service.post("/events", json_lines([*life("first", 0), *life("second", 100)]))
     assert service.get("/instances?context=Thing&key=first")["items"]
+    service.post("/alerts/resolve", {"state": "open"})
     service.stop()
     service = serve(write_cases(tmp_path, settings="retention: {ended_instances: PT0S}"), "--clock", "event")
     eventually(lambda: not service.get("/instances?context=Thing&key=first")["items"])
+    status, answer = service.request("GET", "/cases/1")
+    assert (status, "dropped because of its age" in answer["error"]) == (404, True)

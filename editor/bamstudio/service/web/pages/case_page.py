@@ -20,7 +20,7 @@ from bamstudio.service.alerts import queries as alert_queries
 from bamstudio.service.alerts.api import AlertChoice
 from bamstudio.service.queries import MissingError, PageRequest, View
 from bamstudio.service.roles import Role
-from bamstudio.service.store.schema import INSTANCES
+from bamstudio.service.store.schema import HAS_KEY, INSTANCES
 from bamstudio.service.store.stored_instances import key_digest
 from bamstudio.service.web.pages.addresses import case_query, here, link, number_in_address
 from bamstudio.service.web.pages.case_history import history_of
@@ -32,6 +32,7 @@ from bamstudio.service.web.routing import route
 from bamstudio.service.writer import Writer
 
 _MOST_RELATIVES, _MOST_ALERTS = 50, 10
+_MAY_BE_GONE = "It may have been erased, or dropped because of its age."
 
 
 class _Case(NamedTuple):
@@ -81,7 +82,7 @@ def case_page_by_key(writer: Writer) -> Response:
         context, key = view.population.typed_key(request.args.get("context", ""), written)
         numbers = _numbers(view, _has_key(context.id, key))
     if not numbers:
-        raise MissingError(f"There is no {context.element.name} {quoted(', '.join(written))}. It may have been erased.")
+        raise MissingError(f"There is no {context.element.name} {quoted(', '.join(written))}. {_MAY_BE_GONE}")
     return _page(writer, numbers[0])
 
 
@@ -108,9 +109,9 @@ def _page(writer: Writer, number: int) -> Response:
 
 def _stored(view: View, number: int, parent: Instance | None = None) -> Instance:
     """Return a copy of an instance, and of its ancestors, from the store."""
-    row = view.connection.execute(select(INSTANCES).where(INSTANCES.c.number == number)).first()
+    row = view.connection.execute(select(INSTANCES).where(INSTANCES.c.number == number, HAS_KEY)).first()
     if row is None:
-        raise MissingError(f"There is no case number {number}. It may have been erased.")
+        raise MissingError(f"There is no case number {number}. {_MAY_BE_GONE}")
     if row.parent and not (parent and parent.number == row.parent):
         parent = _stored(view, row.parent)
     return view.layouts.instance(row, parent if row.parent else None)[0]
@@ -122,7 +123,7 @@ def _has_key(context: str, key: list[Any]) -> ColumnElement[bool]:
 
 def _numbers(view: View, condition: ColumnElement[bool]) -> list[int]:
     """Return the numbers of the newest instances that meet a condition, with one more than a page lists."""
-    query = select(INSTANCES.c.number).where(condition).order_by(INSTANCES.c.number.desc())
+    query = select(INSTANCES.c.number).where(condition, HAS_KEY).order_by(INSTANCES.c.number.desc())
     return list(view.connection.scalars(query.limit(_MOST_RELATIVES + 1)))
 
 
