@@ -23,10 +23,11 @@ from bamstudio.service.retention.case_key import CaseKey
 from bamstudio.service.retention.erasure import erase_from_store
 from bamstudio.service.retention.expiry import drop_instances
 from bamstudio.service.store.connecting import Store
-from bamstudio.service.store.schema import HAS_KEY, INBOX, INSTANCES
+from bamstudio.service.store.schema import HAS_KEY, INBOX, INSTANCES, write_note
 from bamstudio.validation.validator import require_valid
 from tests.support import models as m
 from tests.support import summaries as s
+from tests.support.changes import version
 from tests.support.erasing import START, life, places_with, write_cases
 from tests.support.promised_cases import random_events
 from tests.support.serving import eventually, json_lines
@@ -191,3 +192,20 @@ def test_under_the_event_clock_an_old_store_need_not_wait_after_a_restart(serve,
     eventually(lambda: not service.get("/instances?context=Thing&key=first")["items"])
     status, answer = service.request("GET", "/cases/1")
     assert (status, "dropped because of its age" in answer["error"]) == (404, True)
+
+
+def test_an_erasure_finds_an_alert_from_before_the_upgrade_by_the_field_that_has_its_short_key(tmp_path):
+    text = m.metric("text", "string", "open/extendedData/text")
+    project = require_valid(load_project(version(tmp_path, text, m.outbound("bye", "ends", id="key", text="text"))))
+    options = ServiceOptions(project, ServiceSettings(), follows_wall=False)
+    with Store(str(tmp_path / "store")).writing() as connection:
+        processor = Processor(connection, options)
+        events = [Event(name, START, {"id": key, "text": "17"}) for key in ("17", "18") for name in ("Open", "Close")]
+        processor.take(Batch(events))
+        processor.commit()
+        INBOX.drop(connection)
+        write_note(connection, "version", 3)
+        processor = Processor(connection, options)
+        key = CaseKey(project, processor.recorder.layouts.by_id["Thing"].context, ["17"])
+        assert erase_from_store(processor, key, [], "test").alerts == 1
+        assert [alert.data["id"] for alert in Processor(connection, options).recorder.latest_alerts] == ["18"]

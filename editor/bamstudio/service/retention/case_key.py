@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, and_, true
 
-from bamstudio.analysis.reads import FieldRead, values_read
+from bamstudio.analysis.reads import FieldRead, ValueRead, values_read
 from bamstudio.events.event import Event
 from bamstudio.events.fields import EventField
 from bamstudio.expressions.errors import EvaluationError
@@ -18,6 +18,7 @@ from bamstudio.expressions.terms import Term
 from bamstudio.expressions.types import Type
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
+from bamstudio.model.emitted_types import emitted_type
 from bamstudio.project.loading import Project
 from bamstudio.runtime.compiler.routes import subscribers
 from bamstudio.runtime.instances import Context
@@ -43,6 +44,7 @@ class CaseKey:
         self._fields: dict[tuple[Element, Element], set[EventField]] = defaultdict(set)
         for column, read in _key_reads(project, self.columns):
             self._fields[read.event, column].add(read.field)
+        self._alert_fields = _alert_fields(project, self.columns)
         plain = (Type.STRING, Type.INTEGER)
         self._needles = [
             encode(text).decode()[1:-1]
@@ -87,6 +89,11 @@ class CaseKey:
             return False
         return True if all(given) else None
 
+    def is_carried_by(self, alert: Event) -> bool:
+        """Tell whether an outbound event has this key in the fields that the model always fills with such keys."""
+        own = self._alert_fields.get(alert.type or "", ())
+        return [text for field in own for text in _read(field, alert)] == self.texts
+
     def is_field(self, field: EventField) -> bool:
         """Tell whether events give the last part of such keys in a field of this name."""
         named = (own for (_, column), found in self._fields.items() if column is self.columns[-1] for own in found)
@@ -119,6 +126,21 @@ def _key_reads(project: Project, columns: list[Element]) -> Iterator[tuple[Eleme
         for term in predicate.walk() if predicate else ():
             if len(values := values_read(term)) == 1 and values[0] in columns:
                 yield from ((values[0], read) for read in _only_field(term))
+
+
+def _alert_fields(project: Project, columns: list[Element]) -> dict[str, tuple[EventField, ...]]:
+    """Return the field for each part of the key, by the types of outbound events whose maps all agree on those."""
+    analysis, found = project.analysis, defaultdict[str, set[tuple[EventField, ...]]](set)
+    for outbound in project.model.of_kind(kinds.OUTBOUND):
+        for emission in outbound.of_kind(kinds.EMISSION):
+            filled = {
+                value.element: target.field
+                for row in emission.of_kind(kinds.ASSIGNMENT)
+                if isinstance(value := analysis.term(row, fields.ASSIGNED_VALUE), ValueRead)
+                and isinstance(target := analysis.term(row, fields.ASSIGNED_FIELD), FieldRead)
+            }
+            found[emitted_type(outbound)].add(tuple(filled[column] for column in columns if column in filled))
+    return {type_name: ways.pop() for type_name, ways in found.items() if len(ways) == 1}
 
 
 def _only_field(term: Term | None) -> list[FieldRead]:

@@ -88,4 +88,4 @@ def _is_about(key: CaseKey, body: str) -> bool:
     alert = event_of(body, 0)
     named = alert.data.get("context"), alert.data.get("key")
     is_of_rule = alert.type in ALERT_TYPES and named == (key.context_id, ", ".join(key.texts))
-    return is_of_rule or key.is_mentioned_in_body(body)
+    return is_of_rule or key.is_carried_by(alert) or key.is_mentioned_in_body(body)
