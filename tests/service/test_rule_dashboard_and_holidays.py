@@ -18,7 +18,10 @@ from tests.support.summaries import write_summarised
 
 
 def test_the_page_has_a_rules_tile_its_cases_at_risk_and_its_latest_violations(tmp_path, serve):
-    service = serve(write_summarised(tmp_path, members=[REPLY, NEVER]), "--clock", "event")
+    model = write_summarised(tmp_path, members=[REPLY, NEVER])
+    gadgets = "{show: tile, rule: reply}, {show: at-risk, rule: reply}, {show: at-risk, rule: never}"
+    model.with_suffix(".dashboard.yaml").write_text(f"version: 1\ngadgets: [{gadgets}]\n")
+    service = serve(model, "--clock", "event")
     events = sorted([*ticket("kept", "t", "F", "U", 7, "X"), *ticket("close", "t", "F")], key=lambda event: event.time)
     service.post(
         "/events", json_lines([{"type": one.type, "time": one.time.isoformat(), "data": one.data} for one in events])

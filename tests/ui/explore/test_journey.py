@@ -43,7 +43,7 @@ def click_entry(user, picker, wording):
     view = picker.view()
     entry = view.model().index(picker.findText(wording), 0)
     view.scrollTo(entry)
-    QTest.mouseMove(view.viewport(), view.visualRect(entry).center())  # Qt ignores a quick click that is in one place.
+    QTest.qWait(QApplication.doubleClickInterval() + 100)  # Qt ignores a click that comes sooner after the list opens.
     user.click_row(view, entry.row())
     user.wait(lambda: not view.isVisible())
 

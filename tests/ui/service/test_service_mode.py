@@ -327,7 +327,7 @@ def test_a_failed_event_is_corrected_and_resubmitted(user, mode, service):
     user.fill(tab.text, corrected.replace("12.50", "1250"))
     user.click(tab.resubmit)
     user.wait(lambda: "processed" in tab.outcome.text and not tab.resubmit.isEnabled())
-    user.wait(lambda: mode.tabs.tabText(2) == "Failed (1)")
+    user.wait(lambda: mode.tabs.tabText(3) == "Failed (1)")
     assert choose_instance(user, mode, "<b>M9").title.text() == "Machine <b>M9 (active)"
 
 
